@@ -1,0 +1,21 @@
+/** What Fleet knows about a built-in adapter without loading its code. */
+export interface CatalogEntry {
+  name: string;
+  /** The agent's name as its vendor writes it. */
+  title: string;
+  aliases: readonly string[];
+  cli?: {
+    command: string;
+    /** The vendor's own shell commands, to show or to run in a terminal. */
+    install: string;
+    signIn?: string;
+  };
+}
+
+/** The built-in adapters. The first is the default. */
+export type Catalog = readonly [CatalogEntry, ...CatalogEntry[]];
+
+export function findBuiltIn(catalog: Catalog, name: string): CatalogEntry | undefined {
+  const wanted = name.toLowerCase();
+  return catalog.find((entry) => entry.name === wanted || entry.aliases.includes(wanted));
+}

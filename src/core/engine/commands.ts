@@ -1,0 +1,31 @@
+import type { Answer } from '../adapter/contract.ts';
+
+/** All that can be asked of an engine. Arguments and results are JSON, since they may cross a socket. */
+export interface Commands {
+  /** Queues missions with their prerequisites (default: all unfinished ones), and names them. */
+  run: (args: { ids?: string[]; unattended?: boolean }) => { ids: string[] };
+  /** Sends a message to a mission that is queued or running. */
+  steer: (args: { id: string; message: string }) => { delivery: Delivery };
+  /** Carries a mission on from where it is. For one that is running, the message is a steer. */
+  resume: (args: { id: string; message?: string; unattended?: boolean }) => { delivery: Delivery };
+  /** Stops missions (default: all), and returns once their processes are gone. */
+  stop: (args: { ids?: string[] }) => { ids: string[] };
+  /** Answers an open request (default: the oldest). `always` adds its command to the local `allow` list. */
+  answer: (args: { id: string; requestId?: string; answer: Answer; always?: boolean }) => void;
+  /** Forgets a mission's result and frees its worktree. The work is kept under the ref that it returns. */
+  discard: (args: { id: string }) => { ref?: string };
+  /** Ends a take-over, and lets the agent carry on under Fleet. */
+  handBack: (args: { id: string; message?: string }) => void;
+  /** Reads the config files now, without waiting for the watcher. */
+  reloadConfig: (args: Record<string, never>) => void;
+  acceptConfig: (args: Record<string, never>) => void;
+  /** Asks each ship's agent for its sign-in and models, and returns when all have answered. */
+  probeShips: (args: Record<string, never>) => void;
+}
+
+/** When the agent gets a message: in its current turn, after it, or when the mission next starts. */
+export type Delivery = 'mid-run' | 'after-turn' | 'next-run';
+
+export type CommandName = keyof Commands;
+export type CommandArgs<Name extends CommandName> = Parameters<Commands[Name]>[0];
+export type CommandResult<Name extends CommandName> = ReturnType<Commands[Name]>;

@@ -1,0 +1,91 @@
+import type {
+  AdapterCapabilities,
+  AgentRequest,
+  AuthStatus,
+  ModelInfo,
+  PermissionLevel,
+  TokenUsage,
+} from '../adapter/contract.ts';
+import type { Problem } from '../config/types.ts';
+
+/** All that a window or a command shows of one fleet, as plain data. */
+export interface FleetSnapshot {
+  /** Of the files as they are on disk. With an error among them, the last good config is in force. */
+  problems: Problem[];
+  /** How the shared file widens what agents may do. It takes effect after `acceptConfig`. */
+  unacceptedChanges: string[];
+  ships: ShipView[];
+  missions: MissionView[];
+}
+
+export interface ShipView {
+  id: string;
+  adapter: string;
+  account?: string;
+  model?: string;
+  permissions: PermissionLevel;
+  slots: number;
+  /** Why it cannot take a mission, and what to do about it. */
+  problem?: string;
+  /** The rest is known once the ship has been probed. */
+  auth?: AuthStatus;
+  models?: ModelInfo[];
+  capabilities?: AdapterCapabilities;
+}
+
+export type MissionState =
+  'idle' | 'queued' | 'running' | 'needs-input' | 'stopped' | 'failed' | 'done' | 'merged';
+
+export type Phase = 'setup' | 'agent' | 'commit' | 'verify' | 'stopping' | 'manual';
+
+export interface MissionView {
+  id: string;
+  brief: string;
+  depends: string[];
+  state: MissionState;
+  phase?: Phase;
+  /** Why it waits or failed, or why it was placed where it runs. */
+  reason?: string;
+  /** Queued, but it will not start until the user acts, as when a prerequisite failed. */
+  blocked?: boolean;
+  /** What the agent is doing now, on one line. */
+  activity?: string;
+  /** The ship that runs it, or ran it last. */
+  ship?: string;
+  branch?: string;
+  /** The commit that it started from. */
+  base?: string;
+  worktree?: string;
+  /** Where the agent works: the worktree, or the fleet's subfolder of it. */
+  cwd?: string;
+  conversationId?: string;
+  /** The agent's last words. */
+  summary?: string;
+  /** For a mission that is done: whether a verify command passed, as against none being set. */
+  verified?: boolean;
+  usage?: TokenUsage;
+  /** Time spent in runs that have ended. Add the time since `runningSince` for the whole. */
+  elapsedMs?: number;
+  runningSince?: number;
+  /** When a message sent now would reach the working agent. */
+  steering?: 'mid-run' | 'after-turn';
+  requests?: OpenRequest[];
+  /** Messages that the agent has not received yet. */
+  pendingMessages?: string[];
+  /** What was refused in its last run because nobody was attending. */
+  refusals?: string[];
+  /** Things to know, such as a prerequisite that has been revised since. */
+  warnings?: string[];
+  /** The file that `readTranscript` and `followTranscript` take. It may not exist yet. */
+  transcript?: string;
+}
+
+export interface OpenRequest {
+  id: string;
+  request: AgentRequest;
+}
+
+/** Whether the mission is under way, or will start without the user's help. */
+export function isUnderWay({ state, blocked }: MissionView): boolean {
+  return state === 'running' || state === 'needs-input' || (state === 'queued' && !blocked);
+}
