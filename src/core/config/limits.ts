@@ -1,0 +1,14 @@
+export const MEGABYTE = 1024 * 1024;
+
+/** Far above real use: they keep a mistaken or hostile file from exhausting time and memory. */
+export const limits = {
+  fileBytes: 8 * MEGABYTE,
+  yamlTokens: 1_000_000,
+  expandedBytes: 16 * MEGABYTE,
+  missions: 10_000,
+  ships: 1000,
+  idLength: 200,
+  problems: 100,
+};
+
+export const TOO_LARGE = `The file is over the limit of ${limits.fileBytes / MEGABYTE} MB. Remove missions that are merged.`;
