@@ -1,25 +1,27 @@
 import { fold } from './fields.ts';
-import { isWider } from './levels.ts';
+import { Names } from './names.ts';
 import { quote, type Report } from './report.ts';
+import type { Written } from './schema.ts';
 import type { Locate } from './tree.ts';
-import type { Config, Mission } from './types.ts';
+import type { Mission } from './types.ts';
 
-/** Finds the faults that show only between missions, or between a mission and the ships. */
-export function checkMissions(config: Config, at: Locate, report: Report): void {
-  checkBranches(config, at, report);
-  checkShips(config, at, report);
-  const cycle = findCycle(config.missions);
+/** Spells each dependency as its mission does, and reports those that are unknown or circular. */
+export function linkMissions(written: Mission[], at: Locate, report: Report): Mission[] {
+  const ids = new Names('dependency', written.map(({ id }) => [id, id]));
+  const missions = written.map((mission, index) => ({
+    ...mission,
+    depends: ids.findAll(mission.depends, (item) => at('missions', index, 'depends', item), report),
+  }));
+  const cycle = findCycle(missions);
   if (cycle) {
-    const index = config.missions.findIndex(({ id }) => id === cycle[0]);
+    const index = missions.findIndex(({ id }) => id === cycle[0]);
     const shown = cycle.length > 20 ? [...cycle.slice(0, 10), '…', ...cycle.slice(-5)] : cycle;
-    report.error(
-      at('missions', index, 'depends'),
-      `These missions depend on each other in a cycle: ${shown.join(' → ')}. Remove one dependency.`,
-    );
+    report.error(at('missions', index, 'depends'), `These missions depend on each other in a cycle: ${shown.join(' → ')}. Remove one dependency.`);
   }
+  return missions;
 }
 
-function checkBranches({ missions, merge }: Config, at: Locate, report: Report): void {
+export function checkBranches({ missions, merge }: Written, at: Locate, report: Report): void {
   const owners = new Map(missions.filter(({ branch }) => !branch).map(({ id }) => [fold(`fleet/${id}`), id]));
   const named = missions.flatMap(({ branch, ...mission }, index) =>
     branch ? [{ ...mission, branch, place: at('missions', index, 'branch') }] : [],
@@ -47,29 +49,6 @@ function checkBranches({ missions, merge }: Config, at: Locate, report: Report):
     if (parent)
       report.error(place, `Git cannot have both a branch ${quote(parent)} and ${quote(branch)}. Rename one.`);
   }
-}
-
-/** Only notices: a teammate's local file may well have the ship that this one lacks. */
-function checkShips({ missions, ships }: Config, at: Locate, report: Report): void {
-  const enabled = ships.filter((ship) => ship.enabled);
-  missions.forEach(({ id, agent, permissions }, index) => {
-    const fits = agent ? enabled.filter((ship) => ship.id === agent || ship.adapter === agent) : enabled;
-    if (agent && fits.length === 0) {
-      report.notice(
-        at('missions', index, 'agent'),
-        `No enabled ship matches ${quote(agent)}, so ${quote(id)} cannot run. Add or enable one under "ships".`,
-      );
-    } else if (
-      permissions &&
-      fits.length > 0 &&
-      fits.every((ship) => isWider(permissions, ship.permissions))
-    ) {
-      report.notice(
-        at('missions', index, 'permissions'),
-        `A mission can only narrow its ship's permissions, and no ship for ${quote(id)} has "${permissions}". Set it on a ship.`,
-      );
-    }
-  });
 }
 
 /** A depth-first walk with its own stack, since a chain can be longer than the call stack. */

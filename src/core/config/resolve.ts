@@ -1,60 +1,43 @@
 import { findBuiltIn, type Catalog } from '../adapter/catalog.ts';
-import { fold } from './fields.ts';
-import { quote, suggest, type Report } from './report.ts';
+import { UsageError } from '../errors.ts';
+import { isWider } from './levels.ts';
+import { Names } from './names.ts';
+import { quote, type Report } from './report.ts';
 import { configShape, type Written } from './schema.ts';
-import type { Locate, Path } from './tree.ts';
+import type { Locate } from './tree.ts';
 import type { Config, Ship } from './types.ts';
 
 const MOST_DEFAULT_SPARES = 4;
 
-/** Fills in the defaults that depend on other keys, and turns each reference into the name that it means. */
+/** Fills in the defaults that depend on other keys, and finds the ship or adapter behind each name. */
 export function resolve(written: Written, catalog: Catalog, at: Locate, report: Report): Config {
   const ships = resolveShips(written, catalog);
   const slots = ships.reduce((sum, ship) => sum + (ship.enabled ? ship.slots : 0), 0);
   const agents = agentNames(ships, catalog);
-  const missionIds = new Map(written.missions.map(({ id }) => [fold(id), id]));
-
-  function lookUp(typed: string, names: Map<string, string>, what: string, path: Path): string[] {
-    const found = names.get(fold(typed));
-    if (found === undefined && !report.full) {
-      report.error(
-        at(...path),
-        `Unknown ${what} ${quote(typed)}. ${suggest(typed, [...new Set(names.values())])}`,
-      );
-    }
-    return found === undefined ? [] : [found];
-  }
-
-  /** A name may hold a comma, so an item is split only when it names nothing as a whole. */
-  function lookUpAll(items: string[], names: Map<string, string>, what: string, path: Path): string[] {
-    const found = items.flatMap((item, index) =>
-      (names.has(fold(item)) ? [item] : item.split(/[,，、]/).map((part) => part.trim()))
-        .filter(Boolean)
-        .flatMap((part) => lookUp(part, names, what, [...path, index])),
-    );
-    return [...new Set(found)];
-  }
-
+  const prefer = agents.findAll(written.policy.prefer, (item) => at('policy', 'prefer', item), report);
   const { setup, teardown, setup_inputs, spares = Math.min(slots, MOST_DEFAULT_SPARES) } = written.worktree;
   const { command, ...verify } = written.verify;
-  return {
+  const config = {
     ...written,
     ships,
     allow: [...new Set(written.allow)],
-    policy: {
-      ...written.policy,
-      prefer: lookUpAll(written.policy.prefer, agents, 'ship or adapter', ['policy', 'prefer']),
-    },
+    policy: { ...written.policy, prefer },
     worktree: { ...(setup && { setup }), setup_inputs, ...(teardown && { teardown }), spares },
     verify: { ...(command && { command }), ...verify },
-    missions: written.missions.map((mission, index) => ({
-      ...mission,
-      ...(mission.agent && {
-        agent: lookUp(mission.agent, agents, 'ship or adapter', ['missions', index, 'agent'])[0],
-      }),
-      depends: lookUpAll(mission.depends, missionIds, 'dependency', ['missions', index, 'depends']),
-    })),
+    missions: written.missions.map((mission, index) =>
+      mission.agent ? { ...mission, agent: agents.find(mission.agent, at('missions', index, 'agent'), report) } : mission,
+    ),
   };
+  checkShips(config, at, report);
+  return config;
+}
+
+/** The ship id or adapter name that `typed` means as a mission's `agent`. */
+export function resolveAgent(typed: string, ships: Ship[], catalog: Catalog): string {
+  const agents = agentNames(ships, catalog);
+  const agent = agents.get(typed);
+  if (!agent) throw new UsageError(agents.unknown(typed));
+  return agent;
 }
 
 function resolveShips({ ships, resources }: Written, catalog: Catalog): Ship[] {
@@ -63,7 +46,8 @@ function resolveShips({ ships, resources }: Written, catalog: Catalog): Ship[] {
     ({ id, adapter = catalog[0].name, slots = resources.max_missions_per_ship, ...ship }) => ({
       id,
       adapter: findBuiltIn(catalog, adapter)?.name ?? adapter,
-      slots,
+      ...(!findBuiltIn(catalog, adapter) && { custom_adapter: true }),
+    slots,
       ...ship,
       allow: [...new Set(ship.allow)],
     }),
@@ -71,10 +55,34 @@ function resolveShips({ ships, resources }: Written, catalog: Catalog): Ship[] {
 }
 
 /** Later entries win, so a ship's id comes before an adapter of the same name. */
-function agentNames(ships: Ship[], catalog: Catalog): Map<string, string> {
-  return new Map([
-    ...ships.map(({ adapter }) => [fold(adapter), adapter] as const),
+function agentNames(ships: Ship[], catalog: Catalog): Names {
+  return new Names('ship or adapter', [
+    ...ships.map(({ adapter }) => [adapter, adapter] as const),
     ...catalog.flatMap(({ name, aliases }) => [name, ...aliases].map((alias) => [alias, name] as const)),
-    ...ships.map(({ id }) => [fold(id), id] as const),
+    ...ships.map(({ id }) => [id, id] as const),
   ]);
 }
+
+/** Only notices: a teammate's local file may well have the ship that this one lacks. */
+function checkShips({ missions, ships }: Config, at: Locate, report: Report): void {
+  const enabled = ships.filter((ship) => ship.enabled);
+  missions.forEach(({ id, agent, permissions }, index) => {
+    const fits = agent ? enabled.filter((ship) => ship.id === agent || ship.adapter === agent) : enabled;
+    if (agent && fits.length === 0) {
+      report.notice(
+        at('missions', index, 'agent'),
+        `No enabled ship matches ${quote(agent)}, so ${quote(id)} cannot run. Add or enable one under "ships".`,
+      );
+    } else if (
+      permissions &&
+      fits.length > 0 &&
+      fits.every((ship) => isWider(permissions, ship.permissions))
+    ) {
+      report.notice(
+        at('missions', index, 'permissions'),
+        `A mission can only narrow its ship's permissions, and no ship for ${quote(id)} has "${permissions}". Set it on a ship.`,
+      );
+    }
+  });
+}
+

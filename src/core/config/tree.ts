@@ -54,14 +54,15 @@ export function closest(tree: Tree, path: Path): Tree {
   return tree;
 }
 
+type Reading = (leaf: Leaf) => unknown;
+
+const asYaml: Reading = ({ value }) => value;
+
 /** Values come as the text that was typed, except in an adapter's `options`, whose types are not Fleet's. */
-export function toPlain(tree: Tree, read: 'text' | 'value' = 'text'): unknown {
-  if (tree.kind === 'leaf') return tree[read];
+export function toPlain(tree: Tree, read: Reading = ({ text }) => text): unknown {
+  if (tree.kind === 'leaf') return read(tree);
   if (tree.kind === 'list') return tree.items.map((item) => toPlain(item, read));
   return Object.fromEntries(
-    [...tree.fields].map(([key, field]) => [
-      key,
-      toPlain(field, key === 'options' && field.kind === 'map' ? 'value' : read),
-    ]),
+    [...tree.fields].map(([key, field]) => [key, toPlain(field, key === 'options' && field.kind === 'map' ? asYaml : read)]),
   );
 }

@@ -24,6 +24,8 @@ export interface Ship {
   id: string;
   /** A built-in's own name (never an alias), a package or a path. */
   adapter: string;
+  /** Set when `adapter` is a package or a path. It is no key of the file. */
+  custom_adapter?: true;
   account?: string;
   config_dir?: string;
   model?: string;
@@ -56,6 +58,7 @@ export interface Mission {
   model?: string;
   effort?: string;
   permissions?: PermissionLevel;
+  /** An empty `command` turns the fleet's off. */
   verify?: Partial<Verify>;
   target_branch?: string;
   allow_empty: boolean;
