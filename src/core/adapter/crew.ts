@@ -1,0 +1,21 @@
+import type { Ship } from '../config/types.ts';
+import type { FleetLocation } from '../location.ts';
+import { adoptShipEnvironment } from '../process/environment.ts';
+import { accountOf } from './account.ts';
+import type { Account, Adapter } from './contract.ts';
+
+/** Finds a ship's adapter. `folder` holds `.fleet/`. It throws a FleetError that says why it cannot. */
+export type AdapterLoader = (ship: Ship, folder: string) => Promise<Adapter>;
+
+/** A ship made ready to work. */
+export interface Crew {
+  adapter: Adapter;
+  account: Account;
+}
+
+/** Only for a process that serves this one ship: it takes on the ship's environment and runs its code. */
+export async function musterCrew(ship: Ship, location: FleetLocation, load: AdapterLoader): Promise<Crew> {
+  const account = accountOf(ship, location);
+  adoptShipEnvironment(account.env ?? {});
+  return { account, adapter: await load(ship, location.folder) };
+}

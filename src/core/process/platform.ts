@@ -1,0 +1,103 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { promisify } from 'node:util';
+
+/** A pid alone may have been given to another process since. With the start time it names one process. */
+export interface ProcessId {
+  pid: number;
+  start: string;
+}
+
+export interface ProcessInfo extends ProcessId {
+  parent: number;
+  /** Its command line and, where the system shows it, its environment. */
+  readLaunch: () => string;
+}
+
+/** What differs between operating systems in how processes are seen and kept awake. */
+interface Platform {
+  /** Live processes; a zombie is not one. */
+  listProcesses(): Promise<ProcessInfo[]>;
+  listWorkingFolders(): Promise<{ pid: number; folder: string }[]>;
+  /** A command that holds off idle sleep until its input closes or it is ended. */
+  keepAwake: readonly [string, ...string[]];
+}
+
+const linux: Platform = {
+  listProcesses: () =>
+    Promise.resolve(
+      linuxPids().flatMap((pid) => {
+        const stat = readProc(pid, 'stat');
+        // The name, in brackets, may itself hold spaces and brackets.
+        const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+        const start = rest[17];
+        if (!start || state === 'Z') return [];
+        const readLaunch = (): string => readProc(pid, 'cmdline') + readProc(pid, 'environ');
+        return [{ pid, parent: Number(parent), start, readLaunch }];
+      }),
+    ),
+  listWorkingFolders: () =>
+    Promise.resolve(linuxPids().map((pid) => ({ pid, folder: readProc(pid, 'cwd', readlinkSync) }))),
+  keepAwake: ['systemd-inhibit', '--what=idle', '--who=Fleet', '--why=Missions are queued', 'cat'],
+};
+
+const macos: Platform = {
+  listProcesses: async () =>
+    parseProcesses(
+      await output('ps', '-axwwE', '-o', 'pid=,ppid=,state=,lstart=,command='),
+      /^ *(\d+) +(\d+) +[^Z ]\S* +(\S+ +\S+ +\d+ [\d:]+ \d+) +(.*)$/gm,
+    ),
+  listWorkingFolders: async () =>
+    [...(await output('lsof', '-w', '-d', 'cwd', '-Fpn')).matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)$/gm)].map(
+      ([, pid, folder = '']) => ({ pid: Number(pid), folder }),
+    ),
+  keepAwake: ['caffeinate', '-i', 'cat'],
+};
+
+const POWERSHELL = ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'] as const;
+
+const windows: Platform = {
+  listProcesses: async () =>
+    parseProcesses(
+      await output(
+        ...POWERSHELL,
+        'Get-CimInstance Win32_Process | % { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks, $_.CommandLine -join " " }',
+      ),
+      /^(\d+) (\d+) (\d+) (.*)$/gm,
+    ),
+  // Windows itself refuses to remove a folder that a process works in.
+  listWorkingFolders: () => Promise.resolve([]),
+  keepAwake: [
+    ...POWERSHELL,
+    `(Add-Type -PassThru -Name Power -MemberDefinition '[DllImport("kernel32")] public static extern uint SetThreadExecutionState(uint f);')::SetThreadExecutionState(2147483649); [Console]::In.ReadToEnd()`,
+  ],
+};
+
+export const platform = process.platform === 'linux' ? linux : process.platform === 'win32' ? windows : macos;
+
+function linuxPids(): number[] {
+  return readdirSync('/proc').map(Number).filter(Boolean);
+}
+
+/** Empty for a process that has just ended, or is another user's. */
+function readProc(pid: number, file: string, read: (path: string, as: 'utf8') => string = readFileSync): string {
+  try {
+    return read(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+async function output(command: string, ...args: string[]): Promise<string> {
+  const options = { env: { ...process.env, LC_ALL: 'C' }, maxBuffer: Infinity, windowsHide: true };
+  return (await promisify(execFile)(command, args, options)).stdout;
+}
+
+function parseProcesses(table: string, row: RegExp): ProcessInfo[] {
+  return [...table.matchAll(row)].map(([, pid, parent, start = '', launch = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    start,
+    readLaunch: () => launch,
+  }));
+}

@@ -1,0 +1,106 @@
+import { existsSync } from 'node:fs';
+import { FleetError } from '../errors.ts';
+import { safeName } from '../files.ts';
+import { git } from '../git/git.ts';
+import { branchTip, independentCommits, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
+import type { Origin } from '../state/records.ts';
+import { checkOut, isCheckedOut } from '../worktrees/checkout.ts';
+import { savedRef } from '../worktrees/work.ts';
+import type { RunContext } from './context.ts';
+
+const NAMES_TO_TRY = 50;
+
+export function originRevision(origin: Origin): string {
+  return 'target' in origin ? `refs/heads/${origin.target}` : origin.commit;
+}
+
+/** Puts a new mission's worktree on its branch, and notes what has yet to be merged in. Gives the branch's name. */
+export async function startBranch(run: RunContext): Promise<string> {
+  const { location, spec, job } = run;
+  const { mission, origin, prerequisites, worktree } = spec;
+  const { checkout } = location;
+
+  const originTip = await resolveCommit(checkout, originRevision(origin));
+  if (!originTip) {
+    const name = 'target' in origin ? origin.target : origin.commit;
+    throw new FleetError(`The target branch "${name}" does not exist. Create it, or change target_branch.`);
+  }
+  const existing = mission.branch && (await tipToContinue(checkout, mission.branch, origin));
+  const tips = prerequisites.flatMap(({ tip }) => tip ?? []);
+  const heads = await independentCommits(checkout, [originTip, ...tips]);
+  const [start = originTip, ...toMerge] = existing ? [existing, ...heads] : heads;
+
+  await checkOut(location, worktree, start, job.signal);
+  const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
+  const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
+  await attach(worktree, branch);
+
+  const builtOn = Object.fromEntries(prerequisites.flatMap(({ id, tip }) => (tip ? [[id, tip]] : [])));
+  run.establish({ branch, ownsBranch: !existing, toMerge, builtOn, base: toMerge.length > 0 ? undefined : start });
+  return branch;
+}
+
+/** Brings back a worktree, or a branch, that was deleted by hand. */
+export async function restoreBranch(run: RunContext, branch: string): Promise<void> {
+  const { location, spec, work, job } = run;
+  const { checkout } = location;
+  const [tip, saved] = await Promise.all([branchTip(checkout, branch), resolveCommit(checkout, savedRef(spec.key))]);
+  if (tip && isCheckedOut(spec.worktree)) return;
+
+  const commit = tip ?? (await latestOf(checkout, saved, work.tip)) ?? work.base;
+  if (!commit) throw new FleetError(`The branch ${branch} is gone. Discard the mission, and run it again.`);
+  if (!tip) {
+    await createBranch(checkout, [branch], commit);
+    run.note('warning', `The branch ${branch} was gone. It is back at the last commit that Fleet knew.`);
+  }
+  if (isCheckedOut(spec.worktree)) return;
+
+  await refuseIfCheckedOut(checkout, branch, spec.worktree);
+  await checkOut(location, spec.worktree, commit, job.signal);
+  await attach(spec.worktree, branch);
+  if (saved && saved !== commit && (await isAncestor(checkout, commit, saved))) {
+    await git(spec.worktree, ['restore', '--source', saved, '--', ':/']);
+  }
+  run.note('warning', 'The worktree was gone. Fleet has made it again, with the work that it had saved.');
+}
+
+/** Points HEAD at a branch whose tip is what the worktree shows. */
+export async function attach(worktree: string, branch: string): Promise<void> {
+  await git(worktree, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+}
+
+async function tipToContinue(checkout: string, branch: string, origin: Origin): Promise<string | undefined> {
+  if ('target' in origin && origin.target === branch) {
+    throw new FleetError(`The mission's branch, ${branch}, is its target too. Give it a branch of its own.`);
+  }
+  await refuseIfCheckedOut(checkout, branch);
+  return branchTip(checkout, branch);
+}
+
+async function refuseIfCheckedOut(checkout: string, branch: string, ownWorktree?: string): Promise<void> {
+  const holder = await whereCheckedOut(checkout, branch);
+  if (holder && holder !== ownWorktree && existsSync(holder)) {
+    throw new FleetError(`The branch ${branch} is checked out in ${holder}. Switch to another branch there.`);
+  }
+}
+
+/** The second form serves where a branch named `fleet` rules out the first. */
+function defaultNames(id: string): string[] {
+  const name = safeName(id);
+  const numbered = Array.from({ length: NAMES_TO_TRY }, (_, index) => (index ? `${name}-${index + 1}` : name));
+  return ['fleet/', 'fleet-'].flatMap((prefix) => numbered.map((it) => prefix + it));
+}
+
+async function createBranch(checkout: string, names: readonly string[], commit: string): Promise<string> {
+  let refusal: string | undefined;
+  for (const name of names) {
+    refusal = await tryCreateBranch(checkout, name, commit);
+    if (refusal === undefined) return name;
+  }
+  throw new FleetError(`git cannot create the branch ${names[0]}: ${refusal}`);
+}
+
+async function latestOf(checkout: string, saved?: string, tip?: string): Promise<string | undefined> {
+  if (!saved || !tip) return saved ?? tip;
+  return (await isAncestor(checkout, tip, saved)) ? saved : tip;
+}

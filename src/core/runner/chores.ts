@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
+import { FleetError } from '../errors.ts';
+import { git } from '../git/git.ts';
+import { branchTip, readHead } from '../git/refs.ts';
+import { workFolder, type FleetLocation } from '../location.ts';
+import { runShell } from '../process/shell.ts';
+import { checkOut } from '../worktrees/checkout.ts';
+import { copyIncluded } from '../worktrees/include.ts';
+import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
+import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
+import type { Ending } from './job.ts';
+import type { RemovalSpec, SpareSpec } from './protocol.ts';
+
+const TEARDOWN_LIMIT_MS = 5 * 60_000;
+
+export async function prepareSpare(location: FleetLocation, { worktree, settings }: SpareSpec): Promise<Ending> {
+  setPriority(constants.priority.PRIORITY_LOW);
+  const target = settings.merge.target_branch;
+  const commit = (target && (await branchTip(location.checkout, target))) || (await readHead(location.checkout)).commit;
+  await checkOut(location, worktree, commit);
+  await copyIncluded(location, worktree);
+
+  const shell = {
+    cwd: workFolder(location, worktree),
+    env: worktreeVariables(worktree, commit),
+    signal: AbortSignal.timeout(Math.ceil(settings.resources.mission_timeout_min * 60_000)),
+  };
+  const run = (command: string): ReturnType<typeof runShell> => runShell(command, shell);
+  await ensureSetup({ location, worktree, settings: settings.worktree, cleanAt: commit, run });
+  // Settles the files that are as new as the index, which every later status would have to read.
+  await git(worktree, ['update-index', '-q', '--refresh', '--force-write-index']);
+  return { state: 'done' };
+}
+
+export async function retireWorktree(location: FleetLocation, { worktree, teardown, savedAs }: RemovalSpec): Promise<Ending> {
+  const cwd = workFolder(location, worktree);
+  if (teardown && existsSync(cwd)) {
+    const signal = AbortSignal.timeout(TEARDOWN_LIMIT_MS);
+    const { ok, ending } = await runShell(teardown, { cwd, env: worktreeVariables(worktree), signal });
+    if (!ok) throw new FleetError(`teardown failed with ${ending}`);
+  }
+  const reason = await reasonToKeep(worktree, savedAs);
+  if (reason) throw new FleetError(reason);
+  await removeWorktree(location, worktree);
+  return { state: 'done' };
+}

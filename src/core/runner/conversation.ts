@@ -1,0 +1,82 @@
+import { accountKey } from '../adapter/account.ts';
+import type { Failure, RunResult } from '../adapter/contract.ts';
+import { FleetError } from '../errors.ts';
+import { firstLine } from '../format.ts';
+import { handOver } from './hand-over.ts';
+import { briefing, CARRY_ON, paragraphs } from './prompts.ts';
+import { approveStartupFiles } from './startup-files.ts';
+import { takeTurn, type TurnParts } from './turn.ts';
+
+const SUMMARY_LENGTH = 20_000;
+
+/** The agent's turn ended in any way but success. */
+export class TurnFailed extends FleetError {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+  }
+}
+
+/**
+ * Has the agent work on the mission: from the brief, in its conversation, or from a hand-over where that
+ * cannot go on. The user's pending messages go along, and so does a `request` of Fleet's own.
+ */
+export async function converse(parts: TurnParts, request?: string): Promise<void> {
+  const { run, inbox } = parts;
+  await admitAgent(parts);
+
+  const messages = inbox.pending;
+  const news = paragraphs(request, ...messages.map(({ text }) => text));
+  const conversationId = resumableConversation(parts);
+  const needsHandOver = run.work.briefed === true;
+  if (!needsHandOver) run.log({ type: 'prompt', from: 'brief', text: run.spec.mission.brief });
+  if (request || (needsHandOver && !news)) run.log({ type: 'prompt', from: 'fleet', text: request ?? CARRY_ON });
+  for (const { text } of messages) run.log({ type: 'prompt', from: 'user', text });
+
+  let result: RunResult | undefined;
+  if (conversationId) {
+    result = await takeTurn(parts, { conversationId, prompt: news || CARRY_ON, messages });
+  }
+  if (!result || result.failure?.kind === 'lost-conversation') {
+    const earlier = inbox.delivered.filter((message) => !messages.includes(message));
+    const past = needsHandOver && (await handOver(run, earlier));
+    if (past) run.note('info', 'The conversation cannot be continued, so a new one starts from a hand-over.');
+    const prompt = paragraphs(run.spec.mission.brief, briefing(run.spec), past, news);
+    run.establish({ briefed: true, conversation: undefined });
+    result = await takeTurn(parts, { prompt, messages });
+  }
+  conclude(parts, result);
+}
+
+/** Has the agent do one thing before the mission proper, in a conversation that is not kept. */
+export async function converseAside(parts: TurnParts, prompt: string): Promise<void> {
+  const { run } = parts;
+  await admitAgent(parts);
+  run.log({ type: 'prompt', from: 'fleet', text: prompt });
+  try {
+    conclude(parts, await takeTurn(parts, { prompt, messages: [], isAside: true }));
+  } finally {
+    run.establish({ conversation: undefined, summary: undefined });
+  }
+}
+
+async function admitAgent({ run, crew, requests }: TurnParts): Promise<void> {
+  // An adapter may start its agent with no folder or environment of its own.
+  process.chdir(run.cwd);
+  Object.assign(process.env, run.variables());
+  await approveStartupFiles(run, crew.adapter.startupFiles ?? [], requests);
+  run.enter('agent', 'Starting');
+}
+
+function resumableConversation({ run, crew }: TurnParts): string | undefined {
+  const { conversation, briefed } = run.work;
+  const isOwn = briefed && conversation?.account === accountKey(run.spec.ship, run.location);
+  return isOwn && crew.adapter.capabilities.resume ? conversation?.id : undefined;
+}
+
+function conclude({ run }: TurnParts, { status, text, failure }: RunResult): void {
+  run.job.signal.throwIfAborted();
+  if (status === 'ok') return run.establish({ summary: text.slice(0, SUMMARY_LENGTH) });
+  const said = firstLine(text, 300);
+  const ending = status === 'error' ? 'The agent failed' : 'The agent ended before it had finished';
+  throw new TurnFailed(failure ?? { kind: 'other', message: said ? `${ending}: ${said}` : `${ending}.` });
+}

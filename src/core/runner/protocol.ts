@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import type { Answer, Failure, PermissionLevel, TokenUsage } from '../adapter/contract.ts';
+import type { Config, Mission, Ship } from '../config/types.ts';
+import type { OpenRequest, Phase } from '../engine/snapshot.ts';
+import type { FleetLocation } from '../location.ts';
+import type { ProcessId } from '../process/platform.ts';
+import type { Message, Origin, Work } from '../state/records.ts';
+
+/** What a runner reads from stdin: all that it needs, so that it depends on no engine. */
+export type JobOrders = JobSpec & { jobId: string; socket: string; location: FleetLocation };
+
+export type JobSpec = RunSpec | SpareSpec | RemovalSpec;
+
+export type Settings = Omit<Config, 'ships' | 'missions'>;
+
+export interface RunSpec {
+  kind: 'run';
+  worktree: string;
+  settings: Settings;
+  key: string;
+  mission: Mission;
+  origin: Origin;
+  prerequisites: Prerequisite[];
+  ship: Ship;
+  level: PermissionLevel;
+  /** Why this ship was chosen. */
+  reason: string;
+  unattended: boolean;
+  work: Work;
+  messages: Message[];
+}
+
+export interface Prerequisite {
+  id: string;
+  /** Absent once it is merged, since the target then holds its work. */
+  tip?: string;
+  summary?: string;
+}
+
+export interface SpareSpec {
+  kind: 'spare';
+  worktree: string;
+  settings: Settings;
+}
+
+export interface RemovalSpec {
+  kind: 'removal';
+  worktree: string;
+  teardown?: string;
+  /** The ref that holds the worktree's uncommitted work. */
+  savedAs?: string;
+}
+
+/** What a job reports. It is sent to the engine as it changes, and kept in a file for the next engine. */
+export interface JobStatus {
+  /** Descendants seen so far, which may have dropped the job's marker. */
+  processes?: ProcessId[];
+  outcome?: Outcome;
+  /** The rest is of a run. */
+  phase?: Phase;
+  activity?: string;
+  stalled?: boolean;
+  steering?: 'mid-run' | 'after-turn';
+  work?: Work;
+  usage?: TokenUsage;
+  requests?: OpenRequest[];
+  /** Ids of the messages that reached the agent. */
+  delivered?: string[];
+  refusals?: string[];
+}
+
+export interface Outcome {
+  state: 'done' | 'failed' | 'stopped';
+  endedAt: number;
+  reason?: string;
+  /** Set when the agent's turn was what failed. */
+  failure?: Failure;
+}
+
+export interface RunnerMethods {
+  stop: (params: null) => void;
+  /** Messages that it already has are ignored. */
+  deliver: (messages: Message[]) => void;
+  answer: (params: { requestId: string; answer: Answer; allow?: string }) => void;
+}
+
+export interface EngineMethods {
+  status: (status: JobStatus) => void;
+}
+
+export function jobFile({ stateDir }: FleetLocation, jobId: string, extension: 'json' | 'log'): string {
+  return join(stateDir, 'jobs', `${jobId}.${extension}`);
+}

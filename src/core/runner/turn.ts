@@ -1,0 +1,117 @@
+import { resolve } from 'node:path';
+import { accountKey } from '../adapter/account.ts';
+import type { Adapter, ProgressEvent, ResumeOptions, RunResult, RunTask } from '../adapter/contract.ts';
+import type { Crew } from '../adapter/crew.ts';
+import { firstLine } from '../format.ts';
+import { addUsage, type Message } from '../state/records.ts';
+import { untilAborted } from '../waiting.ts';
+import type { RunContext } from './context.ts';
+import type { Inbox } from './inbox.ts';
+import type { Requests } from './requests.ts';
+
+/** How long a stopped agent has to end its turn in good order, before the sweep. */
+const STOP_GRACE_MS = 1800;
+
+export interface TurnParts {
+  run: RunContext;
+  crew: Crew;
+  inbox: Inbox;
+  requests: Requests;
+}
+
+export interface TurnOrders {
+  prompt: string;
+  /** The conversation to continue. */
+  conversationId?: string;
+  /** The user's messages that the prompt holds. */
+  messages: readonly Message[];
+  /** A turn that is not about the brief gets neither its images nor the user's steering. */
+  isAside?: boolean;
+}
+
+/** Runs one turn of the agent, and turns what it does into transcript and status. */
+export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders: TurnOrders): Promise<RunResult> {
+  const { job, spec, location } = run;
+  const { adapter, account } = crew;
+  const usageBefore = job.reporter.status.usage ?? {};
+  const wrongConversation = new AbortController();
+  const signal = AbortSignal.any([job.signal, wrongConversation.signal]);
+  let conversationId = orders.conversationId;
+  let hasSpoken = false;
+
+  function join(id: string): void {
+    // Some agents answer an id that they do not know by starting an empty conversation.
+    if (orders.conversationId && id !== orders.conversationId) return wrongConversation.abort();
+    conversationId = id;
+    if (run.work.conversation?.id !== id) run.establish({ conversation: { id, account: accountKey(spec.ship, location) } });
+  }
+
+  function onEvent(event: ProgressEvent): void {
+    if (wrongConversation.signal.aborted) return;
+    if (event.type === 'session') {
+      join(event.conversationId);
+      const steer = adapter.capabilities.steer === 'mid-run' && adapter.steer?.bind(adapter);
+      if (steer && !orders.isAside) inbox.openTo((text) => steer(event.conversationId, text), orders.messages);
+    } else if (event.type === 'usage') {
+      job.reporter.mention({ usage: addUsage(usageBefore, event.usage) });
+    } else if (event.type !== 'quota') {
+      hasSpoken ||= event.type === 'text';
+      if (event.type !== 'note') inbox.markDelivered(orders.messages);
+      run.log(event);
+      const activity = describeActivity(event);
+      if (activity && activity !== job.reporter.status.activity) job.reporter.mention({ activity });
+    }
+  }
+
+  const options: ResumeOptions = {
+    cwd: run.cwd,
+    account,
+    model: spec.mission.model ?? spec.ship.model,
+    effort: spec.mission.effort,
+    images: !orders.conversationId && !orders.isAside ? spec.mission.images?.map((path) => resolve(location.folder, path)) : undefined,
+    permissions: requests.permissions,
+    signal,
+    onEvent,
+    onRequest: (request, withdrawn) => requests.ask(request, withdrawn),
+  };
+  // An adapter written to the bare interface knows nothing of signals.
+  const stop = (): void => void (conversationId && adapter.stop?.(conversationId).catch(() => {}));
+  signal.addEventListener('abort', stop);
+  try {
+    const turn = orders.conversationId
+      ? adapter.resume(orders.conversationId, orders.prompt, options)
+      : openConversation(adapter, { ...options, prompt: orders.prompt });
+    const result = await untilAborted(turn, job.signal, STOP_GRACE_MS);
+
+    if (result.conversationId) join(result.conversationId);
+    if (result.usage) job.reporter.record({ usage: addUsage(usageBefore, result.usage) });
+    if (wrongConversation.signal.aborted) {
+      return { ...result, status: 'error', failure: { kind: 'lost-conversation', message: 'The agent did not know it.' } };
+    }
+    if (result.status === 'ok') inbox.markDelivered(orders.messages);
+    if (result.status === 'ok' && result.text && !hasSpoken) run.log({ type: 'text', text: result.text });
+    return result;
+  } finally {
+    signal.removeEventListener('abort', stop);
+    requests.withdrawAll();
+    await untilAborted(inbox.close(), job.signal);
+  }
+}
+
+/** Streams where it can, since a bare adapter's `run` shows nothing until it ends. */
+async function openConversation(adapter: Adapter, { onEvent, ...task }: RunTask): Promise<RunResult> {
+  if (!adapter.capabilities.stream || !adapter.stream) return adapter.run({ ...task, onEvent });
+  const unfinished = { vendor: adapter.vendor, conversationId: '', text: '' };
+  for await (const event of adapter.stream(task)) {
+    if (event.type === 'done') return event.result;
+    if (event.type === 'error') return { ...unfinished, status: 'error', text: event.message };
+    onEvent?.(event);
+  }
+  return { ...unfinished, status: 'incomplete' };
+}
+
+function describeActivity(event: ProgressEvent): string | undefined {
+  if (event.type === 'tool') return firstLine(`${event.name} ${event.detail ?? ''}`);
+  if (event.type === 'text') return 'Writing';
+  return event.type === 'thinking' || event.type === 'tool-result' ? 'Thinking' : undefined;
+}

@@ -1,0 +1,105 @@
+import { appendFileSync, closeSync } from 'node:fs';
+import type { Secrets } from '../secrets.ts';
+import type { TranscriptEvent } from './transcript-event.ts';
+import { openTranscript } from './transcript.ts';
+
+type Stream = Extract<TranscriptEvent, { type: 'text' | 'thinking' | 'tool-output' }>;
+
+/** The most text that one event keeps. Streamed text is split instead of cut. */
+const MAX_FIELD_LENGTH = 64 * 1024;
+/** Past this, a run's streamed text is dropped, and only its steps are kept. */
+const MAX_RUN_BYTES = 256 * 1024 * 1024;
+
+/** Adds a few events from outside a run. */
+export function appendToTranscript(path: string, ...events: TranscriptEvent[]): void {
+  const file = openTranscript(path);
+  try {
+    appendFileSync(file, `\n${events.map((event) => `${JSON.stringify(event)}\n`).join('')}`);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Writes a run's events with secrets masked, in one write for each turn of the event loop. */
+export class TranscriptWriter {
+  private readonly file: number;
+  /** Starts on a new line, in case the last writer died in the middle of one. */
+  private lines = '\n';
+  private stream?: Stream;
+  private bytes = 0;
+  private scheduled = false;
+
+  constructor(
+    path: string,
+    private readonly secrets: Secrets,
+  ) {
+    this.file = openTranscript(path);
+  }
+
+  write(event: TranscriptEvent): void {
+    if (!isStream(event)) {
+      this.endStream();
+      this.add(event);
+    } else if (this.bytes <= MAX_RUN_BYTES) {
+      if (this.stream && continues(this.stream, event)) {
+        this.stream.text += event.text;
+      } else {
+        this.endStream();
+        this.stream = { ...event };
+      }
+    }
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => this.flush());
+  }
+
+  flush(): void {
+    this.scheduled = false;
+    if (this.stream) {
+      // What may be the start of a secret waits for the next piece.
+      const [settled, unsettled] = this.secrets.splitStream(this.stream.text);
+      this.addStream({ ...this.stream, text: settled });
+      this.stream.text = unsettled;
+    }
+    const wasWithinLimit = this.bytes <= MAX_RUN_BYTES;
+    this.bytes += this.lines.length;
+    if (wasWithinLimit && this.bytes > MAX_RUN_BYTES) {
+      this.add({ type: 'note', level: 'warning', text: 'This run passed 256 MB of output. The rest is left out.' });
+    }
+    if (this.lines) appendFileSync(this.file, this.lines);
+    this.lines = '';
+  }
+
+  private endStream(): void {
+    if (this.stream) this.addStream({ ...this.stream, text: this.secrets.mask(this.stream.text) });
+    this.stream = undefined;
+  }
+
+  private addStream(event: Stream): void {
+    for (let at = 0; at < event.text.length; at += MAX_FIELD_LENGTH) {
+      this.lines += `${JSON.stringify({ ...event, text: event.text.slice(at, at + MAX_FIELD_LENGTH) })}\n`;
+    }
+  }
+
+  private add(event: TranscriptEvent): void {
+    const isWhole = event.type === 'prompt' || event.type === 'request';
+    const tidy = (text: string): string => (isWhole ? text : shorten(text));
+    this.lines += `${JSON.stringify(event, (_key, value: unknown) =>
+      typeof value === 'string' ? tidy(this.secrets.mask(value)) : value,
+    )}\n`;
+  }
+}
+
+function isStream(event: TranscriptEvent): event is Stream {
+  return event.type === 'text' || event.type === 'thinking' || event.type === 'tool-output';
+}
+
+function continues(stream: Stream, next: Stream): boolean {
+  return stream.type === next.type && ('id' in stream && stream.id) === ('id' in next && next.id);
+}
+
+function shorten(text: string): string {
+  const cut = text.length - MAX_FIELD_LENGTH;
+  const half = MAX_FIELD_LENGTH / 2;
+  return cut > 0 ? `${text.slice(0, half)}\n… ${cut} characters left out …\n${text.slice(-half)}` : text;
+}

@@ -1,0 +1,64 @@
+import type { Config } from '../config/types.ts';
+import { FleetError } from '../errors.ts';
+import { firstLine, lastLines } from '../format.ts';
+import { git, gitList } from '../git/git.ts';
+import { workFolder, type FleetLocation } from '../location.ts';
+import type { ShellResult } from '../process/shell.ts';
+import { digestFiles } from './signature.ts';
+import { readStamp, updateStamp } from './stamp.ts';
+import { listWork, markLeftovers } from './work.ts';
+
+export interface SetupOptions {
+  location: FleetLocation;
+  worktree: string;
+  settings: Config['worktree'];
+  /** Set when the worktree holds nobody's work and shows this commit. */
+  cleanAt?: string;
+  /** Whether Fleet has just merged commits into a mission's worktree. */
+  merged?: boolean;
+  run: (command: string) => Promise<ShellResult>;
+}
+
+/** Runs `setup`, unless what it did last time still holds. */
+export async function ensureSetup({ location, worktree, settings, cleanAt, merged, run }: SetupOptions): Promise<void> {
+  const { setup: command, setup_inputs: globs } = settings;
+  const folder = workFolder(location, worktree);
+  if (!command) return;
+
+  const last = readStamp(worktree)?.setup;
+  if (last?.command === command) {
+    if (last.commit === cleanAt) return;
+    const holds = globs.length > 0 ? last.inputs === (await digestInputs(folder, globs)) : !cleanAt && !merged;
+    if (holds) return;
+  }
+
+  updateStamp(worktree, { setup: undefined });
+  const work = new Set(cleanAt ? [] : (await listWork(worktree)).map(({ path }) => path));
+  let result: ShellResult;
+  try {
+    result = await run(command);
+  } finally {
+    markLeftovers(worktree, (await listWork(worktree)).filter(({ path }) => !work.has(path)));
+  }
+  if (!result.ok) {
+    const said = firstLine(lastLines(result.tail, 1), 200);
+    throw new FleetError(
+      `Setup "${firstLine(command)}" failed with ${result.ending}${said && ` (${said})`}. ` +
+        'Mend worktree.setup in the config, or what it runs, and run the mission again.',
+    );
+  }
+  const [commit, inputs] = await Promise.all([git(worktree, ['rev-parse', 'HEAD']), digestInputs(folder, globs)]);
+  updateStamp(worktree, { setup: { command, commit, inputs } });
+}
+
+/** The variables that setup, the agent and verify get. */
+export function worktreeVariables(worktree: string, base = '', missionId = ''): NodeJS.ProcessEnv {
+  return { FLEET_PORT: String(readStamp(worktree)?.port), FLEET_BASE_SHA: base, FLEET_MISSION_ID: missionId };
+}
+
+async function digestInputs(folder: string, globs: readonly string[]): Promise<string> {
+  if (globs.length === 0) return '';
+  const pathspecs = globs.map((glob) => `:(glob)${glob}`);
+  const paths = await gitList(folder, ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...pathspecs]);
+  return digestFiles(folder, paths);
+}

@@ -1,0 +1,57 @@
+import { mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { hasCode } from '../errors.ts';
+import { makePrivateFolder, readJson, writeJson } from '../files.ts';
+import type { FleetLocation } from '../location.ts';
+import type { Signatures } from './signature.ts';
+
+/** What Fleet knows about a worktree of its own. It is kept beside it, in `FLEET_HOME/worktrees/<n>/`. */
+export interface Stamp {
+  /** The folder of the fleet that owns it. */
+  fleet: string;
+  /** The first of its ten ports. */
+  port: number;
+  /** Set once all files are there. */
+  checkedOut?: boolean;
+  /** The last setup that succeeded. */
+  setup?: { command: string; commit: string; inputs: string };
+  /** Files that setup left changed. Untouched, they are not the mission's work. */
+  leftovers?: Signatures;
+  /** Ignored files that were copied in. They are never committed. */
+  included?: Signatures;
+}
+
+const FIRST_PORT = 20_000;
+
+/**
+ * Takes the lowest free number under the home, which gives a path and ports that no other worktree has.
+ * The number of a `known` worktree is not free, even if its folder was deleted by hand.
+ */
+export function reserveWorktree({ home, folder, checkout }: FleetLocation, known: readonly string[]): string {
+  const root = realpathSync.native(makePrivateFolder(join(home, 'worktrees')));
+  const taken = new Set([...readdirSync(root), ...known.map((path) => basename(dirname(path)))]);
+  for (let number = 1; ; number++) {
+    if (taken.has(String(number))) continue;
+    const worktree = join(root, String(number), basename(checkout));
+    try {
+      mkdirSync(dirname(worktree));
+    } catch (error) {
+      if (hasCode(error, 'EEXIST')) continue;
+      throw error;
+    }
+    writeJson(stampPath(worktree), { fleet: folder, port: FIRST_PORT + 10 * number } satisfies Stamp);
+    return worktree;
+  }
+}
+
+export function readStamp(worktree: string): Stamp | undefined {
+  return readJson(stampPath(worktree));
+}
+
+export function updateStamp(worktree: string, changes: Partial<Stamp>): void {
+  writeJson(stampPath(worktree), { ...readStamp(worktree), ...changes });
+}
+
+function stampPath(worktree: string): string {
+  return join(dirname(worktree), '.fleet-worktree.json');
+}
