@@ -7,7 +7,10 @@ import type { Mission } from './types.ts';
 
 /** Spells each dependency as its mission does, and reports those that are unknown or circular. */
 export function linkMissions(written: Mission[], at: Locate, report: Report): Mission[] {
-  const ids = new Names('dependency', written.map(({ id }) => [id, id]));
+  const ids = new Names(
+    'dependency',
+    written.map(({ id }) => [id, id]),
+  );
   const missions = written.map((mission, index) => ({
     ...mission,
     depends: ids.findAll(mission.depends, (item) => at('missions', index, 'depends', item), report),
@@ -16,7 +19,10 @@ export function linkMissions(written: Mission[], at: Locate, report: Report): Mi
   if (cycle) {
     const index = missions.findIndex(({ id }) => id === cycle[0]);
     const shown = cycle.length > 20 ? [...cycle.slice(0, 10), '…', ...cycle.slice(-5)] : cycle;
-    report.error(at('missions', index, 'depends'), `These missions depend on each other in a cycle: ${shown.join(' → ')}. Remove one dependency.`);
+    report.error(
+      at('missions', index, 'depends'),
+      `These missions depend on each other in a cycle: ${shown.join(' → ')}. Remove one dependency.`,
+    );
   }
   return missions;
 }

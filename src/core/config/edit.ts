@@ -23,20 +23,27 @@ interface Current {
 const LOCAL_HEADER = '# Your own settings and missions, laid over config.yml. Git ignores this file.\n';
 
 /** Gives the new mission's id. */
-export async function addLocalMission(folder: string, draft: MissionDraft, takenIds: Iterable<string>): Promise<string> {
+export async function addLocalMission(
+  folder: string,
+  draft: MissionDraft,
+  takenIds: Iterable<string>,
+): Promise<string> {
   const { brief, agent, model, depends, permissions, images } = draft;
   let id = '';
   await addLocal(folder, 'missions', ({ entries }) => {
     const taken = new Set([...takenIds, ...idsOf(entries, 'mission')].map(fold));
     id = draft.id === undefined ? slugFor(brief, taken) : tidy(draft.id);
-    if (taken.has(fold(id))) throw new UsageError(`There is already a mission ${quote(id)}. Choose another id.`);
+    if (taken.has(fold(id)))
+      throw new UsageError(`There is already a mission ${quote(id)}. Choose another id.`);
     return withoutBlanks({ id, agent, model, depends, permissions, images, brief });
   });
   return id;
 }
 
 export async function addLocalAllow(folder: string, pattern: string): Promise<void> {
-  await addLocal(folder, 'allow', ({ written }) => (written.allow.includes(pattern.trim()) ? undefined : pattern));
+  await addLocal(folder, 'allow', ({ written }) =>
+    written.allow.includes(pattern.trim()) ? undefined : pattern,
+  );
 }
 
 export async function addLocalShip(folder: string, { id, ...settings }: ShipDraft): Promise<void> {
@@ -53,13 +60,18 @@ export async function moveMissionToShared(folder: string, id: string): Promise<v
     const current = inspect(texts);
     const cannot = `Cannot move ${quote(id)} to ${CONFIG_NAMES.shared}.`;
     const index = idsOf(current.entries, 'mission', 'local').indexOf(id);
-    if (idsOf(current.entries, 'mission', 'shared').includes(id)) throw new UsageError(`${cannot} It is there already.`);
+    if (idsOf(current.entries, 'mission', 'shared').includes(id))
+      throw new UsageError(`${cannot} It is there already.`);
     if (index < 0) throw new UsageError(`${cannot} ${CONFIG_NAMES.local} has no such mission.`);
     const need = localNeed(current, id);
-    if (need) throw new UsageError(`${cannot} It needs ${quote(need)}, which is only in the local file. Move that first.`);
+    if (need)
+      throw new UsageError(
+        `${cannot} It needs ${quote(need)}, which is only in the local file. Move that first.`,
+      );
 
     const removed = removeItem(texts.local ?? '', 'missions', index);
-    if (!removed) throw new UsageError(`${cannot} It is tied to other entries by an anchor. Move it by hand.`);
+    if (!removed)
+      throw new UsageError(`${cannot} It is tied to other entries by an anchor. Move it by hand.`);
     const shared = append('shared', texts.shared ?? '', 'missions', removed.item);
     inspect({ shared, local: removed.text }, ({ message }) => `${cannot} ${message}`);
     return { shared, local: removed.text };
@@ -84,7 +96,10 @@ function append(file: ConfigFile, text: string, key: string, item: Item): string
   );
 }
 
-function inspect(texts: ConfigTexts, explain = (problem: Problem) => `Fix the config first. ${formatProblem(problem)}`): Current {
+function inspect(
+  texts: ConfigTexts,
+  explain = (problem: Problem) => `Fix the config first. ${formatProblem(problem)}`,
+): Current {
   const report = new Report();
   const { entries, valid } = validate(texts, report);
   if (valid && !report.failed) return { written: valid.written, entries };
@@ -98,7 +113,9 @@ function idsOf(entries: Current['entries'], kind: 'ship' | 'mission', file?: Con
 /** A mission or ship that `id` names and that teammates do not have. */
 function localNeed({ written, entries }: Current, id: string): string | undefined {
   const { depends = [], agent = '' } = written.missions.find((mission) => mission.id === id) ?? {};
-  const ship = written.ships.find((ship) => fold(ship.id) === fold(agent) && fold(ship.adapter ?? '') !== fold(agent));
+  const ship = written.ships.find(
+    (ship) => fold(ship.id) === fold(agent) && fold(ship.adapter ?? '') !== fold(agent),
+  );
   if (ship && !idsOf(entries, 'ship', 'shared').includes(ship.id)) return ship.id;
   const shared = new Set(idsOf(entries, 'mission', 'shared'));
   return depends.find((dependency) => !shared.has(dependency));

@@ -23,9 +23,7 @@ export function section<Shape extends z.core.$ZodShape>(
           Object.entries(input).filter(([key, value]) => value !== undefined || !keys.includes(key)),
         )
       : input;
-  return z.preprocess(withoutEmpty, z.strictObject(shape, { error })) as z.ZodType<
-    z.output<z.ZodObject<Shape>>
-  >;
+  return z.preprocess(withoutEmpty, z.strictObject(shape, { error }));
 }
 
 export const text = z.string({
@@ -42,7 +40,7 @@ export function tidy(typed: string): string {
 
 /** Names that fold to the same text are one name, as they are on a disk that ignores case. */
 export function fold(name: string): string {
-  return tidy(name).toLowerCase();
+  return name.normalize('NFKC').trim().toLowerCase();
 }
 
 function plainSpaces(typed: string): string {
@@ -69,7 +67,7 @@ export const branch = name.refine((typed) => !BRANCH_FAULT.test(typed), {
 export function choice<const Values extends readonly [string, ...string[]]>(
   ...values: Values
 ): Field<Values[number]> {
-  const letters = (typed: string): string => typed.toLowerCase().replace(/[\s_-]/g, '');
+  const letters = (typed: string): string => fold(typed).replace(/[\s_-]/g, '');
   return fromText(
     (typed) => values.find((value) => letters(value) === letters(typed)),
     z.enum(values, {

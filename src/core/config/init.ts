@@ -9,7 +9,11 @@ import { ensureLine } from './save.ts';
 import { detectToolchains, type Toolchain } from './toolchains.ts';
 
 /** Writes a first config for `folder`. `agents` names the adapters whose CLI was found. */
-export async function initConfig(folder: string, catalog: Catalog, env = process.env): Promise<{ path: string; agents: string[] }> {
+export async function initConfig(
+  folder: string,
+  catalog: Catalog,
+  env = process.env,
+): Promise<{ path: string; agents: string[] }> {
   const search = { path: env.PATH ?? env.Path, pathExt: env.PATHEXT, nothrow: true } as const;
   const found = catalog.filter(({ cli }) => cli && search.path && which.sync(cli.command, search));
   const toolchains = detectToolchains(await openProject(folder));
@@ -20,7 +24,8 @@ export async function initConfig(folder: string, catalog: Catalog, env = process
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, `${sections.join('\n\n')}\n`, { flag: 'wx' });
   } catch (error) {
-    if (hasCode(error, 'EEXIST') && existsSync(path)) throw new UsageError(`${path} exists already. Edit it, or remove it to start again.`);
+    if (hasCode(error, 'EEXIST') && existsSync(path))
+      throw new UsageError(`${path} exists already. Edit it, or remove it to start again.`);
     throw new UsageError(`Cannot write ${path}: ${messageOf(error)}`);
   }
   ensureLine(join(dirname(path), '.gitignore'), basename(CONFIG_NAMES.local));
@@ -42,7 +47,9 @@ function ships(found: CatalogEntry[], fallback: CatalogEntry): string {
     found.length > 0
       ? '# The agents that run missions. "slots: 2" lets one run two at once.'
       : `# No agent was found on PATH. Install ${fallback.title}${fallback.cli ? ` with: ${fallback.cli.install}` : '.'}`;
-  const entries = (found.length > 0 ? found : [fallback]).map(({ name }) => `  - id: ${name}\n    adapter: ${name}`);
+  const entries = (found.length > 0 ? found : [fallback]).map(
+    ({ name }) => `  - id: ${name}\n    adapter: ${name}`,
+  );
   return [comment, 'ships:', ...entries].join('\n');
 }
 
@@ -51,7 +58,9 @@ function commands(toolchains: Toolchain[]): string[] {
   const verify = toolchains.flatMap(({ verify }) => verify ?? []).join(' && ');
   const inputs = toolchains.flatMap(({ inputs }) => inputs);
   const allow = toolchains.flatMap(({ allow }) => allow);
-  const worktree = setup ? `worktree:\n  setup: ${setup}\n  ${list('setup_inputs', inputs, '  ')}` : '# worktree:\n#   setup: make deps';
+  const worktree = setup
+    ? `worktree:\n  setup: ${setup}\n  ${list('setup_inputs', inputs, '  ')}`
+    : '# worktree:\n#   setup: make deps';
   return [
     `# Setup makes a worktree ready for use${setup && ', and runs again when its inputs change'}.\n${worktree}`,
     `# Must pass before a mission is done.\n${verify ? `verify: ${verify}` : '# verify: make test'}`,

@@ -2,9 +2,10 @@ export const MEGABYTE = 1024 * 1024;
 
 /** Far above real use: they keep a mistaken or hostile file from exhausting time and memory. */
 export const limits = {
-  fileBytes: 8 * MEGABYTE,
-  yamlTokens: 1_000_000,
+  fileBytes: 5 * MEGABYTE,
+  yamlTokens: 400_000,
   expandedBytes: 16 * MEGABYTE,
+  depth: 100,
   missions: 10_000,
   ships: 1000,
   idLength: 200,

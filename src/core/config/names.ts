@@ -18,7 +18,8 @@ export class Names {
   }
 
   unknown(typed: string): string {
-    return `Unknown ${this.what} ${quote(typed)}. ${suggest(typed, [...new Set(this.#meanings.values())])}`;
+    const names = [...new Set(this.#meanings.values())];
+    return `Unknown ${this.what} ${quote(typed)}. ${suggest(typed, [...names, ...this.#meanings.keys()], names)}`;
   }
 
   find(typed: string, place: Place, report: Report): string | undefined {

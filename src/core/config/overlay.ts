@@ -110,7 +110,8 @@ function withoutOrphans(missions: List, report: Report): List {
     const id = idOf(entry);
     if (!id || entry.kind !== 'map' || entry.place.file === 'shared') return true;
     // With an unknown key the brief may be misspelt, which the schema reports.
-    if ([...entry.fields.keys()].some((key) => key === 'brief' || !(key in missionShape))) return true;
+    if ([...entry.fields.keys()].some((key) => key === 'brief' || !Object.hasOwn(missionShape, key)))
+      return true;
     report.notice(
       entry.place,
       `Mission ${quote(id)} has no brief and is not in the shared file, so it is left out.`,

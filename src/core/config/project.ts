@@ -16,7 +16,12 @@ export interface Project {
 export async function openProject(folder: string): Promise<Project> {
   const { stdout: toRoot } = await tryGit(folder, ['rev-parse', '--show-cdup']);
   const levels = toRoot.split('/').map((_, depth) => '../'.repeat(depth));
-  const { stdout } = await tryGit(folder, ['ls-files', '-z', '--', ...levels.map((level) => `:(glob)${level}*`)]);
+  const { stdout } = await tryGit(folder, [
+    'ls-files',
+    '-z',
+    '--',
+    ...levels.map((level) => `:(glob)${level}*`),
+  ]);
   const tracked = new Set(stdout.split('\0'));
   const has = (path: string): boolean => existsSync(join(folder, path));
   return {

@@ -1,9 +1,10 @@
 import { isAlias, isMap, isScalar, Lexer, LineCounter, parseDocument } from 'yaml';
-import type { Document, ErrorCode, ParsedNode, Scalar, YAMLMap } from 'yaml';
+import type { Document, ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { limits, MEGABYTE, TOO_LARGE } from './limits.ts';
-import { printable, quote, type Report } from './report.ts';
+import { quote, type Report } from './report.ts';
 import { configShape } from './schema.ts';
-import { isEmpty, type Dictionary, type Place, type Tree } from './tree.ts';
+import { explainSyntax, QUOTE_IT, TOO_DEEP } from './syntax-errors.ts';
+import { isDeeperThan, isEmpty, type Dictionary, type Place, type Tree } from './tree.ts';
 import type { ConfigFile } from './types.ts';
 
 /** One file as a tree. Absent when it is empty or is not sound YAML. */
@@ -36,21 +37,10 @@ function withPlainSpaces(text: string): string {
     });
 }
 
-const TOO_DEEP = 'The file is nested too deeply to read. Flatten it.';
-const QUOTE_IT = 'If this is text, put it in quotes, or on its own lines after "|".';
-const ALIGN = 'Line up the keys of one entry, and write each as "key: value".';
-const SYNTAX: Partial<Record<ErrorCode, string>> = {
-  TAB_AS_INDENT: 'This line is indented with a tab, which YAML forbids. Indent with spaces.',
-  MULTIPLE_DOCS: 'A second YAML document starts here. Remove the "---" and keep one document.',
-  BLOCK_AS_IMPLICIT_KEY: `A ": " inside this value starts a new key, or the next line is indented too far. ${QUOTE_IT}`,
-  TAG_RESOLVE_FAILED: `YAML reads a leading "!" as a tag. ${QUOTE_IT}`,
-  BAD_DQ_ESCAPE: 'In double quotes a backslash starts an escape. Use single quotes, or double the backslash.',
-  BAD_INDENT: `The indentation is off here, or a bracket is not closed. ${ALIGN}`,
-  MULTILINE_IMPLICIT_KEY: `This line is not a "key: value" pair. ${ALIGN}`,
-  RESOURCE_EXHAUSTION: TOO_DEEP,
-};
 /** What a value costs besides its text, so that many empty ones count too. */
 const VALUE_BYTES = 16;
+/** Characters that are cheap to parse, whatever they are. */
+const SMALL_TEXT = 50_000;
 
 class Refusal extends Error {
   constructor(
@@ -64,10 +54,15 @@ class Refusal extends Error {
 function checkSize(text: string): void {
   if (Buffer.byteLength(text) > limits.fileBytes) throw new Refusal(TOO_LARGE);
   if (text.includes('\0')) throw new Refusal('The file holds NUL characters. Save it as UTF-8 text.');
-  if (text.length < limits.yamlTokens / 2) return;
-  const tokens = new Lexer().lex(text);
-  for (let count = 0; !tokens.next().done; count++) {
-    if (count > limits.yamlTokens) {
+  if (text.length < SMALL_TEXT) return;
+  // The parser's memory grows with these, while the lexer's does not.
+  let count = 0;
+  let depth = 0;
+  for (const token of new Lexer().lex(text)) {
+    if (token === '[' || token === '{') depth++;
+    if (token === ']' || token === '}') depth--;
+    if (Math.abs(depth) > limits.depth) throw new Refusal(TOO_DEEP);
+    if (++count > limits.yamlTokens) {
       throw new Refusal(
         `The file is over the limit of ${limits.yamlTokens} YAML tokens. Remove some entries.`,
       );
@@ -91,19 +86,21 @@ class Reader {
     const { contents, errors, warnings } = parseYaml(this.text, this.#lines);
     const conflict = /^<{7} /m.exec(this.text);
     if (conflict) throw new Refusal('A merge conflict starts here. Resolve it.', this.#place(conflict.index));
+    const fence = /^```/m.exec(this.text);
+    if (fence) throw new Refusal('This line is a Markdown fence. Remove it.', this.#place(fence.index));
     // Later syntax errors mostly follow from the first.
     const faults = [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
     const fault = faults.find(({ code }) => code === 'TAB_AS_INDENT') ?? faults[0];
     if (fault) {
-      const message =
-        SYNTAX[fault.code] ?? `Invalid YAML: ${printable(fault.message.slice(0, 100))}. ${QUOTE_IT}`;
-      throw new Refusal(message, this.#place(...fault.pos));
+      throw new Refusal(explainSyntax(fault), this.#place(...fault.pos));
     }
     const root = contents && this.#value(contents);
     if (!root || isEmpty(root)) return undefined;
     if (root.kind !== 'map') throw new Refusal('Expected keys such as "ships:" and "missions:".', root.place);
+    if (isDeeperThan(root, limits.depth)) throw new Refusal(TOO_DEEP);
     for (const [key, field] of root.fields) {
-      const holdsAnchors = key.startsWith('x-') || (!(key in configShape) && this.#isAliased(field));
+      const holdsAnchors =
+        key.startsWith('x-') || (!Object.hasOwn(configShape, key) && this.#isAliased(field));
       if (holdsAnchors) root.fields.delete(key);
     }
     return root;

@@ -54,14 +54,14 @@ export function where({ file, line }: Place): string {
 }
 
 /** A sentence that offers the nearest of `known`, or else lists them. */
-export function suggest(typed: string, known: readonly string[]): string {
+export function suggest(typed: string, known: readonly string[], listed = known): string {
   const wanted = typed.slice(0, limits.idLength).toLowerCase();
   const lowered = known.map((name) => name.toLowerCase());
   const begun = lowered.find((name) => name.length > 3 && wanted.length > 3 && sameStart(name, wanted));
   const nearest = known.length > 0 ? closest(wanted, lowered) : undefined;
   const near = nearest && distance(wanted, nearest) <= Math.max(2, wanted.length / 3) ? nearest : begun;
   if (near) return `Did you mean ${quote(known[lowered.indexOf(near)] ?? near)}?`;
-  return `Use one of: ${known.slice(0, 15).join(', ')}${known.length > 15 ? ', …' : '.'}`;
+  return `Use one of: ${listed.slice(0, 15).join(', ')}${listed.length > 15 ? ', …' : '.'}`;
 }
 
 function sameStart(a: string, b: string): boolean {

@@ -1,5 +1,6 @@
 import { findBuiltIn, type Catalog } from '../adapter/catalog.ts';
 import { UsageError } from '../errors.ts';
+import { fold } from './fields.ts';
 import { isWider } from './levels.ts';
 import { Names } from './names.ts';
 import { quote, type Report } from './report.ts';
@@ -25,7 +26,9 @@ export function resolve(written: Written, catalog: Catalog, at: Locate, report: 
     worktree: { ...(setup && { setup }), setup_inputs, ...(teardown && { teardown }), spares },
     verify: { ...(command && { command }), ...verify },
     missions: written.missions.map((mission, index) =>
-      mission.agent ? { ...mission, agent: agents.find(mission.agent, at('missions', index, 'agent'), report) } : mission,
+      mission.agent
+        ? { ...mission, agent: agents.find(mission.agent, at('missions', index, 'agent'), report) }
+        : mission,
     ),
   };
   checkShips(config, at, report);
@@ -45,9 +48,9 @@ function resolveShips({ ships, resources }: Written, catalog: Catalog): Ship[] {
   return listed.map(
     ({ id, adapter = catalog[0].name, slots = resources.max_missions_per_ship, ...ship }) => ({
       id,
-      adapter: findBuiltIn(catalog, adapter)?.name ?? adapter,
-      ...(!findBuiltIn(catalog, adapter) && { custom_adapter: true }),
-    slots,
+      adapter: findBuiltIn(catalog, fold(adapter))?.name ?? adapter,
+      ...(!findBuiltIn(catalog, fold(adapter)) && { custom_adapter: true }),
+      slots,
       ...ship,
       allow: [...new Set(ship.allow)],
     }),
@@ -85,4 +88,3 @@ function checkShips({ missions, ships }: Config, at: Locate, report: Report): vo
     }
   });
 }
-

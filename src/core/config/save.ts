@@ -1,4 +1,15 @@
-import { appendFileSync, chmodSync, existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { FleetError, messageOf } from '../errors.ts';
 import { shortHash } from '../files.ts';
@@ -9,7 +20,10 @@ import { CONFIG_NAMES, configPath, readConfigTexts } from './files.ts';
 import type { ConfigTexts } from './types.ts';
 
 /** Reads the files, and saves those that `change` gives back, while no other Fleet process may. */
-export async function changeConfig(folder: string, change: (texts: ConfigTexts) => ConfigTexts): Promise<void> {
+export async function changeConfig(
+  folder: string,
+  change: (texts: ConfigTexts) => ConfigTexts,
+): Promise<void> {
   await ignoreLocalFile(folder);
   const locks = join(fleetHome(), 'config-locks', shortHash(realpathSync.native(folder)));
   const lock = await acquireOneOf(locks, fleetHome(), 1, () => {});

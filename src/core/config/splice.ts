@@ -28,7 +28,11 @@ export function appendItem(text: string, key: string, { value, source }: Item): 
 }
 
 /** Gives nothing when the rest of the file would change its meaning, as through an anchor in the item. */
-export function removeItem(text: string, key: string, index: number): { text: string; item: Item } | undefined {
+export function removeItem(
+  text: string,
+  key: string,
+  index: number,
+): { text: string; item: Item } | undefined {
   const before = meaning(text);
   const values: unknown[] = [before?.[key]].flat();
   const list = findField(parseYaml(text).contents, key)?.value;
@@ -41,7 +45,13 @@ export function removeItem(text: string, key: string, index: number): { text: st
   const expected = { ...before, [key]: values.toSpliced(index, 1) };
   if (!after || !isDeepStrictEqual({ ...after, [key]: after[key] ?? [] }, expected)) return undefined;
   const indent = new RegExp(`^ {0,${columnOf(text, list.range[0])}}`, 'gm');
-  const source = list.flow ? undefined : text.slice(start, end).replace(indent, '').replace(/\r?\n|$/g, '\n').replace(/\n\n$/, '\n');
+  const source = list.flow
+    ? undefined
+    : text
+        .slice(start, end)
+        .replace(indent, '')
+        .replace(/\r?\n|$/g, '\n')
+        .replace(/\n\n$/, '\n');
   return { text: edited, item: { value: values[index], source } };
 }
 
@@ -50,7 +60,8 @@ function meaning(text: string): Record<string, unknown> | undefined {
   const report = new Report();
   const root = readYaml('local', text, report);
   if (report.failed) return undefined;
-  const exact = (leaf: Leaf): unknown => (String(leaf.value) === leaf.text ? leaf.value : (leaf.text ?? null));
+  const exact = (leaf: Leaf): unknown =>
+    String(leaf.value) === leaf.text ? leaf.value : (leaf.text ?? null);
   return root ? (toPlain(root, exact) as Record<string, unknown>) : {};
 }
 
@@ -73,7 +84,8 @@ function insert(text: string, key: string, block: string, flow: string): string 
   if (isSeq(value) && (value.items.length > 0 || root.flow)) return insertInFlow(text, value, flow);
   if (!value) return undefined;
   const [start, end] = value.range;
-  if (isScalar(value) && value.value !== null) return splice(text, start, end, `[${oneLine(value.source)}, ${flow}]`);
+  if (isScalar(value) && value.value !== null)
+    return splice(text, start, end, `[${oneLine(value.source)}, ${flow}]`);
   if (root.flow) return splice(text, start, end, `[${flow}]`);
   // What is left is an empty list, spelt as nothing, `null` or `[]`.
   const lines = insertLines(text, endOfBlock(text, value, indent), indented(block, indent + 2));
@@ -112,7 +124,10 @@ function blockSpan(text: string, list: YAMLSeq.Parsed, index: number, node: Pars
 /** The start of the line after a value, and after the comments that are indented under it. */
 function endOfBlock(text: string, node: ParsedNode, column: number): number {
   const end = endOfValue(node);
-  const rest = new RegExp(`(?:(?<![\\r\\n])[^\\r\\n]*(?:\\r\\n?|\\n|$))?(?: {${column + 1},}#[^\\r\\n]*(?:\\r\\n?|\\n|$))*`, 'y');
+  const rest = new RegExp(
+    `(?:(?<![\\r\\n])[^\\r\\n]*(?:\\r\\n?|\\n|$))?(?: {${column + 1},}#[^\\r\\n]*(?:\\r\\n?|\\n|$))*`,
+    'y',
+  );
   rest.lastIndex = end;
   return end + (rest.exec(text)?.[0].length ?? 0);
 }
@@ -135,7 +150,9 @@ function indented(lines: string, columns: number): string {
 
 function quotedBlock(value: unknown): string {
   if (typeof value !== 'object' || !value) return `- ${oneLine(value)}\n`;
-  return `- ${Object.entries(value).map(([key, field]) => `${key}: ${oneLine(field)}\n`).join('  ')}`;
+  return `- ${Object.entries(value)
+    .map(([key, field]) => `${key}: ${oneLine(field)}\n`)
+    .join('  ')}`;
 }
 
 /** JSON is YAML. Escaped too are the characters that YAML forbids, or that Fleet reads as spaces. */

@@ -33,8 +33,10 @@ function node(project: Project): Toolchain | undefined {
     project.has(`${level}pnpm-workspace.yaml`) || Boolean(readPackage(project, level).workspaces);
   const root = locksAt('').length > 0 ? '' : (project.levels.find(isWorkspace) ?? '');
 
-  const [, declared, major] = /^(npm|pnpm|yarn)@(\d+)/.exec(readPackage(project, root).packageManager ?? '') ?? [];
-  const manager = declared ?? locksAt(root)[0]?.[0] ?? (project.has(`${root}pnpm-workspace.yaml`) ? 'pnpm' : 'npm');
+  const [, declared, major] =
+    /^(npm|pnpm|yarn)@(\d+)/.exec(readPackage(project, root).packageManager ?? '') ?? [];
+  const manager =
+    declared ?? locksAt(root)[0]?.[0] ?? (project.has(`${root}pnpm-workspace.yaml`) ? 'pnpm' : 'npm');
   const lockfile = locksAt(root).find(([owner]) => owner === manager)?.[1];
   const berry = manager === 'yarn' && (Number(major) > 1 || project.has(`${root}.yarnrc.yml`));
 
@@ -45,7 +47,9 @@ function node(project: Project): Toolchain | undefined {
   // Inside a workspace member, npm would leave out the tools that the root provides.
   if (manager === 'npm' && root) setup += ` --prefix ${root.slice(0, -1)}`;
 
-  const settings = ['pnpm-workspace.yaml', '.npmrc', '.yarnrc.yml'].filter((file) => project.has(root + file));
+  const settings = ['pnpm-workspace.yaml', '.npmrc', '.yarnrc.yml'].filter((file) =>
+    project.has(root + file),
+  );
   const test = readPackage(project, '').scripts?.test;
   return {
     setup,
@@ -57,13 +61,21 @@ function node(project: Project): Toolchain | undefined {
 
 function python(project: Project): Toolchain | undefined {
   if (!project.has('pyproject.toml')) return undefined;
-  const workspace = project.levels.find((level) => project.read(`${level}pyproject.toml`).includes('[tool.uv.workspace]'));
+  const workspace = project.levels.find((level) =>
+    project.read(`${level}pyproject.toml`).includes('[tool.uv.workspace]'),
+  );
   const root = workspace ?? '';
   const manifests = project.read('pyproject.toml') + project.read(`${root}pyproject.toml`);
-  const tool = ['uv', 'poetry'].find((name) => project.has(`${root}${name}.lock`)) ?? /^\[tool\.(uv|poetry)\b/m.exec(manifests)?.[1];
+  const tool =
+    ['uv', 'poetry'].find((name) => project.has(`${root}${name}.lock`)) ??
+    /^\[tool\.(uv|poetry)\b/m.exec(manifests)?.[1];
   if (!tool) return undefined;
 
-  const sync = ['uv sync', project.hasLock(root, 'uv.lock', 'pyproject.toml') && '--frozen', workspace !== undefined && '--all-packages'];
+  const sync = [
+    'uv sync',
+    project.hasLock(root, 'uv.lock', 'pyproject.toml') && '--frozen',
+    workspace !== undefined && '--all-packages',
+  ];
   const verify = /\bpytest\b/.test(manifests) ? `${tool} run pytest` : undefined;
   return {
     setup: tool === 'uv' ? sync.filter(Boolean).join(' ') : 'poetry install --no-interaction',
@@ -75,7 +87,9 @@ function python(project: Project): Toolchain | undefined {
 
 function cargo(project: Project): Toolchain | undefined {
   if (!project.has('Cargo.toml')) return undefined;
-  const workspace = project.levels.find((level) => /^\[workspace\b/m.test(project.read(`${level}Cargo.toml`)));
+  const workspace = project.levels.find((level) =>
+    /^\[workspace\b/m.test(project.read(`${level}Cargo.toml`)),
+  );
   const root = workspace ?? '';
   return {
     setup: project.hasLock(root, 'Cargo.lock', 'Cargo.toml') ? 'cargo fetch --locked' : 'cargo fetch',
@@ -86,7 +100,9 @@ function cargo(project: Project): Toolchain | undefined {
 }
 
 function go(project: Project): Toolchain | undefined {
-  const root = project.levels.find((level) => project.has(`${level}go.work`) || project.has(`${level}go.mod`));
+  const root = project.levels.find(
+    (level) => project.has(`${level}go.work`) || project.has(`${level}go.mod`),
+  );
   // Below a module's root, the folder is Go's only if it holds no other kind of project.
   const isOther = ['package.json', 'pyproject.toml', 'Cargo.toml'].some((file) => project.has(file));
   if (root === undefined || (root !== '' && isOther)) return undefined;

@@ -44,6 +44,11 @@ export function isEmpty(tree: Tree | undefined): boolean {
   return !tree || (tree.kind === 'leaf' && tree.text === undefined);
 }
 
+export function isDeeperThan(tree: Tree, depth: number): boolean {
+  const inner = tree.kind === 'map' ? [...tree.fields.values()] : itemsOf(tree);
+  return inner.some((value) => depth === 0 || isDeeperThan(value, depth - 1));
+}
+
 /** The value at `path`, or else the last one on the way there. */
 export function closest(tree: Tree, path: Path): Tree {
   for (const key of path) {
@@ -63,6 +68,9 @@ export function toPlain(tree: Tree, read: Reading = ({ text }) => text): unknown
   if (tree.kind === 'leaf') return read(tree);
   if (tree.kind === 'list') return tree.items.map((item) => toPlain(item, read));
   return Object.fromEntries(
-    [...tree.fields].map(([key, field]) => [key, toPlain(field, key === 'options' && field.kind === 'map' ? asYaml : read)]),
+    [...tree.fields].map(([key, field]) => [
+      key,
+      toPlain(field, key === 'options' && field.kind === 'map' ? asYaml : read),
+    ]),
   );
 }

@@ -32,11 +32,15 @@ function fleetFindings(before: Config, after: Config): Finding[] {
     policy.use_metered && !before.policy.use_metered && 'Missions may go to ships that are billed per use.',
     policy.quota_ceiling > before.policy.quota_ceiling &&
       `The quota ceiling rises from ${before.policy.quota_ceiling}% to ${policy.quota_ceiling}%.`,
-    before.policy.on_limit === 'stop' && policy.on_limit !== 'stop' && 'Missions carry on after they hit a limit.',
+    before.policy.on_limit === 'stop' &&
+      policy.on_limit !== 'stop' &&
+      'Missions carry on after they hit a limit.',
     auto && before.merge.mode !== 'auto' && 'Finished missions are merged without review.',
     merge.mode === 'pr' && before.merge.mode !== 'pr' && 'Finished missions are pushed as pull requests.',
     auto && before.verify.command && !after.verify.command && 'Missions are merged without a verify command.',
-    auto && merge.target_branch !== before.merge.target_branch && `Missions are merged into ${target(merge.target_branch)}.`,
+    auto &&
+      merge.target_branch !== before.merge.target_branch &&
+      `Missions are merged into ${target(merge.target_branch)}.`,
   ];
 }
 
@@ -48,31 +52,46 @@ function shipFindings(old: Ship | undefined, ship: Ship, before: Config, after: 
   const options = changedKeys(old?.options, ship.options);
   return [
     isWider(ship.permissions, old?.permissions ?? 'edit') && `gets "${ship.permissions}" permissions.`,
-    ...added([...before.allow, ...(old?.allow ?? [])], ship.allow).map((pattern) => `may run "${pattern}" without asking.`),
+    ...added([...before.allow, ...(old?.allow ?? [])], ship.allow).map(
+      (pattern) => `may run "${pattern}" without asking.`,
+    ),
     ship.custom_adapter && ship.adapter !== old?.adapter && `loads the adapter code "${ship.adapter}".`,
-    ship.command !== old?.command && `starts ${ship.command ? `"${ship.command}"` : 'the agent found on PATH'}.`,
+    ship.command !== old?.command &&
+      `starts ${ship.command ? `"${ship.command}"` : 'the agent found on PATH'}.`,
     variables && `has a changed environment: ${variables}.`,
     options && `has changed options: ${options}.`,
     isNew(old?.config_dir, ship.config_dir) && `uses the login in "${ship.config_dir}".`,
-    old && !ship.config_dir && (old.config_dir ?? old.account) !== ship.account &&
+    old &&
+      !ship.config_dir &&
+      (old.config_dir ?? old.account) !== ship.account &&
       `uses ${ship.account ? `the account "${ship.account}"` : 'your default login'}.`,
     isNew(old?.billing, ship.billing) && 'counts as free to use.',
-    (ship.quota_ceiling ?? old?.quota_ceiling) !== undefined && ceiling > oldCeiling &&
+    (ship.quota_ceiling ?? old?.quota_ceiling) !== undefined &&
+      ceiling > oldCeiling &&
       `may use ${ceiling}% of its quota, up from ${oldCeiling}%.`,
   ];
 }
 
-function missionFindings(old: Mission | undefined, mission: Mission, before: Config, after: Config): Finding[] {
+function missionFindings(
+  old: Mission | undefined,
+  mission: Mission,
+  before: Config,
+  after: Config,
+): Finding[] {
   const auto = after.merge.mode === 'auto';
   const verify = mission.verify?.command;
   const oldVerify = old?.verify?.command ?? before.verify.command;
   return [
-    old?.permissions && isWider(mission.permissions ?? 'full', old.permissions) &&
+    old?.permissions &&
+      isWider(mission.permissions ?? 'full', old.permissions) &&
       `is no longer held to "${old.permissions}" permissions.`,
     isNew(oldVerify, verify) && verify !== after.verify.command && `is verified with "${verify}".`,
-    auto && oldVerify && (verify === '' || (old?.verify?.command && !verify && !after.verify.command)) &&
+    auto &&
+      oldVerify &&
+      (verify === '' || (old?.verify?.command && !verify && !after.verify.command)) &&
       'is merged without a verify command.',
-    auto && mission.target_branch !== old?.target_branch &&
+    auto &&
+      mission.target_branch !== old?.target_branch &&
       `is merged into ${target(mission.target_branch ?? after.merge.target_branch)}.`,
   ];
 }
