@@ -1,5 +1,6 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { tsImport } from 'tsx/esm/api';
 
 const common = { bundle: true, minify: true, outdir: 'dist', logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
@@ -24,3 +25,6 @@ const programs = {
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([programs].map((options) => build(options)));
+
+const { jsonSchema } = await tsImport('./config-reference.js', import.meta.url);
+writeFileSync('dist/config.schema.json', JSON.stringify(jsonSchema()));

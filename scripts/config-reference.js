@@ -14,7 +14,8 @@ export function jsonSchema() {
   const root = loosen(strict);
   for (const [section, keys] of Object.entries(fleetSparkKeys)) {
     const { properties } = section === 'top' ? root : root.properties[section];
-    for (const key of keys) properties[key] = { description: 'A FleetSpark key. It has no effect.', doNotSuggest: true };
+    for (const key of keys)
+      properties[key] = { description: 'A FleetSpark key. It has no effect.', doNotSuggest: true };
   }
   // Any top-level key may hold anchors, and a schema cannot see those.
   return { $schema: strict.$schema, title: 'Fleet config', ...root, additionalProperties: true };
@@ -47,13 +48,19 @@ function loosen(field, key) {
     return { ...notes, anyOf: [{ enum: field.enum }, { type: ['string', 'null'], pattern }] };
   }
   if (field.type === 'array') {
-    return { ...notes, type: field.items.properties ? ['array', 'null'] : ['array', ...SCALAR], items: loosen(field.items) };
+    return {
+      ...notes,
+      type: field.items.properties ? ['array', 'null'] : ['array', ...SCALAR],
+      items: loosen(field.items),
+    };
   }
   if (field.properties) {
     return {
       ...notes,
       type: key === 'verify' ? ['object', 'string', 'null'] : ['object', 'null'],
-      properties: Object.fromEntries(Object.entries(field.properties).map(([name, value]) => [name, loosen(value, name)])),
+      properties: Object.fromEntries(
+        Object.entries(field.properties).map(([name, value]) => [name, loosen(value, name)]),
+      ),
       // A local entry may be partial.
       required: field.required?.filter((name) => name === 'id'),
       additionalProperties: false,
@@ -71,14 +78,23 @@ function anySpelling(value) {
 
 function table(fields) {
   const rows = fields.map(([key, field]) => {
-    const shown = ['string', 'number', 'boolean'].includes(typeof field.default) ? `\`${field.default}\`` : '';
+    const shown = ['string', 'number', 'boolean'].includes(typeof field.default)
+      ? `\`${field.default}\``
+      : '';
     return `| \`${key}\` | ${kindOf(field)} | ${shown} | ${field.description} |`;
   });
   return ['| Key | Value | Default | Meaning |', '|---|---|---|---|', ...rows].join('\n');
 }
 
 function kindOf(field) {
-  const kinds = { string: 'text', integer: 'whole number', number: 'number', boolean: '`true`, `false`', array: 'list', object: 'map' };
+  const kinds = {
+    string: 'text',
+    integer: 'whole number',
+    number: 'number',
+    boolean: '`true`, `false`',
+    array: 'list',
+    object: 'map',
+  };
   return field.enum?.map((value) => `\`${value}\``).join(', ') ?? kinds[field.type];
 }
 
