@@ -1,0 +1,40 @@
+import type { Readable } from 'node:stream';
+
+/** Room for a message that carries several images. */
+const maxLineLength = 32 * 1024 * 1024;
+const maxWarnings = 5;
+
+/** Calls `onLine` with each line. Unlike readline, it cuts one that is too long, so memory is bounded. */
+export function readLines(stream: Readable, onLine: (line: string) => void, maxLength = maxLineLength): void {
+  let line = '';
+  const flush = (): void => {
+    onLine(line.replace(/\r$/, ''));
+    line = '';
+  };
+  stream.setEncoding('utf8');
+  stream.on('data', (chunk: string) => {
+    for (const [index, piece] of chunk.split('\n').entries()) {
+      if (index > 0) flush();
+      line += piece.slice(0, maxLength - line.length);
+    }
+  });
+  stream.on('end', () => line && flush());
+}
+
+/** Calls `onMessage` with each JSON object. A line that is none, or that it throws on, is only a warning. */
+export function readJsonLines<Message>(
+  stream: Readable,
+  onMessage: (message: Message) => void,
+  warn: (text: string) => void = () => {},
+): void {
+  let warnings = 0;
+  readLines(stream, (line) => {
+    if (!line.trim()) return;
+    try {
+      // Stray output with no newline, say from a wrapper script, lands in front of the next message.
+      onMessage(JSON.parse(line.slice(Math.max(line.indexOf('{'), 0))) as Message);
+    } catch {
+      if (warnings++ < maxWarnings) warn(`Skipped output that Fleet cannot read: ${line.slice(0, 200)}`);
+    }
+  });
+}
