@@ -1,0 +1,38 @@
+import type { QuotaSnapshot, QuotaWindow } from '../../core/adapter/contract.ts';
+import { isoFromEpoch, quotaOf } from '../../core/adapter/usage.ts';
+import { vendor } from './cli.ts';
+import type { RateLimitInfo, UsageReport } from './protocol.ts';
+
+export function quotaFromEvent(info: RateLimitInfo): QuotaSnapshot | null {
+  const windows = { ...info.unifiedWindows };
+  // Paid overage counts as a limit. A rejection with no reset time is only a passing throttle.
+  const spent = info.isUsingOverage || (info.status === 'rejected' && info.resetsAt);
+  if (spent) windows[info.rateLimitType ?? 'five_hour'] = { utilization: 1, resetsAt: info.resetsAt };
+  return quotaOf(
+    vendor,
+    Object.entries(windows).flatMap(([key, { utilization, resetsAt }]) =>
+      windowsFor(key, Math.round(utilization * 1000) / 10, isoFromEpoch(resetsAt)),
+    ),
+  );
+}
+
+export function quotaFromReport({ rate_limits }: UsageReport): QuotaSnapshot | null {
+  return quotaOf(
+    vendor,
+    Object.entries(rate_limits ?? {}).flatMap(([key, window]) =>
+      typeof window?.utilization === 'number'
+        ? windowsFor(key, window.utilization, window.resets_at ?? undefined)
+        : [],
+    ),
+  );
+}
+
+/** Other keys, such as the budget for overage, do not limit the plan. */
+function windowsFor(key: string, usedPercent: number, resetAt?: string): QuotaWindow[] {
+  const [, span, model] = /^(five_hour|seven_day)(?:_([a-z]+))?$/.exec(key) ?? [];
+  if (!span) return [];
+  const label = span === 'five_hour' ? '5-hour' : 'Weekly';
+  return [
+    model ? { label: `${label} (${model})`, usedPercent, resetAt, model } : { label, usedPercent, resetAt },
+  ];
+}

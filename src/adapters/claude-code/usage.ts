@@ -1,0 +1,36 @@
+import type { TokenUsage } from '../../core/adapter/contract.ts';
+import { sumUsage } from '../../core/adapter/usage.ts';
+import type { ApiUsage, Result, StreamEvent } from './protocol.ts';
+
+/** Counts a turn's tokens reply by reply, until a result gives the full figures, with sub-agents and cost. */
+export class UsageMeter {
+  #settled: TokenUsage = {};
+  #running: TokenUsage = {};
+  #reply: ApiUsage = {};
+
+  /** Returns the usage so far when a reply is complete. */
+  onStreamEvent({ event }: StreamEvent): TokenUsage | undefined {
+    if (event.type === 'message_start') this.#reply = event.message?.usage ?? {};
+    if (event.type !== 'message_delta') return undefined;
+    const count = (key: keyof ApiUsage): number => event.usage?.[key] ?? this.#reply[key] ?? 0;
+    const cachedInputTokens = count('cache_read_input_tokens');
+    const inputTokens = count('input_tokens') + count('cache_creation_input_tokens') + cachedInputTokens;
+    this.#running = sumUsage([
+      this.#running,
+      { inputTokens, cachedInputTokens, outputTokens: count('output_tokens') },
+    ]);
+    return sumUsage([this.#settled, this.#running]);
+  }
+
+  onResult({ model_usage_since_last_result: models }: Result): TokenUsage {
+    const reported = Object.values(models ?? {}).map((usage) => ({
+      inputTokens: usage.inputTokens + usage.cacheCreationInputTokens + usage.cacheReadInputTokens,
+      cachedInputTokens: usage.cacheReadInputTokens,
+      outputTokens: usage.outputTokens,
+      costUsd: usage.costUSD,
+    }));
+    this.#settled = sumUsage([this.#settled, ...(models ? reported : [this.#running])]);
+    this.#running = {};
+    return this.#settled;
+  }
+}

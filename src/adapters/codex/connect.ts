@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { environmentFor, signInError } from '../../core/adapter/cli.ts';
+import type { Launch } from '../../core/process/agent-process.ts';
+import { apiKeyVariables, cli } from './cli.ts';
+import type { Auth } from './protocol.ts';
+import { AppServer } from './server.ts';
+
+type Place = Omit<Launch, 'args' | 'env'>;
+
+export interface Connection {
+  server: AppServer;
+  auth: Auth;
+  env: NodeJS.ProcessEnv;
+}
+
+/**
+ * Runs `work` with a server that is signed in: with the account's own variables if they hold a
+ * credential, else with the stored login, else with inherited credentials.
+ */
+export async function withServer<T>(place: Place, work: (connection: Connection) => Promise<T>): Promise<T> {
+  const { env, inherited } = environmentFor(cli, place.account);
+  if (env.CODEX_HOME && !existsSync(env.CODEX_HOME)) {
+    throw signInError(cli, place.account, `has no login, since the folder ${env.CODEX_HOME} does not exist`);
+  }
+  let connection = await connect(place, env);
+  if (inherited && !connection.auth.authMethod) {
+    void connection.server.process.close();
+    connection = await connect(place, { ...env, ...inherited });
+  }
+  try {
+    if (connection.auth.requiresOpenaiAuth && !connection.auth.authMethod)
+      throw signInError(cli, place.account);
+    return await work(connection);
+  } finally {
+    await connection.server.process.close();
+  }
+}
+
+async function connect(place: Place, env: NodeJS.ProcessEnv): Promise<Connection> {
+  // The server takes a key only as a login, which must not replace the stored one.
+  const apiKey = apiKeyVariables.map((name) => env[name]).find(Boolean);
+  const args = apiKey ? ['--config', 'cli_auth_credentials_store="ephemeral"'] : [];
+  const server = new AppServer({ ...place, args, env });
+  try {
+    await server.initialize();
+    if (apiKey) await server.request('account/login/start', { type: 'apiKey', apiKey });
+    const auth = await server.request<Auth>('getAuthStatus', { includeToken: false, refreshToken: false });
+    return { server, auth, env };
+  } catch (error) {
+    await server.process.close();
+    throw error;
+  }
+}
