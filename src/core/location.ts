@@ -39,6 +39,12 @@ export async function locateFleet(start: string): Promise<FleetLocation> {
   return { folder, checkout, stateDir: join(commonDir, 'fleet', name), home: fleetHome() };
 }
 
+/** The folder whose config applies at `start`. Reading a config needs no repository. */
+export async function findFleetFolder(start: string): Promise<string> {
+  const checkout = await findRepository(start).then((found) => found.checkout, () => undefined);
+  return (checkout && readStamp(checkout)?.fleet) || findConfigFolder(realpathSync.native(start), checkout ?? start);
+}
+
 export function fleetHome(): string {
   return resolve(process.env.FLEET_HOME || join(homedir(), '.fleet'));
 }

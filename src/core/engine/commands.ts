@@ -1,4 +1,5 @@
-import type { Answer } from '../adapter/contract.ts';
+import type { Answer, Permissions } from '../adapter/contract.ts';
+import type { Ship } from '../config/types.ts';
 
 /** All that can be asked of an engine. Arguments and results are JSON, since they may cross a socket. */
 export interface Commands {
@@ -14,8 +15,10 @@ export interface Commands {
   answer: (args: { id: string; requestId?: string; answer: Answer; always?: boolean }) => void;
   /** Forgets a mission's result and frees its worktree. The work is kept under the ref that it returns. */
   discard: (args: { id: string }) => { ref?: string };
-  /** Ends a take-over, and lets the agent carry on under Fleet. */
-  handBack: (args: { id: string; message?: string }) => void;
+  /** Stops the mission's run, if any, and leaves its conversation to the caller's terminal. */
+  takeOver: (args: { id: string }) => Takeover;
+  /** Ends a take-over (with `takeoverId`, only that one), and lets the agent carry on under Fleet. */
+  handBack: (args: { id: string; message?: string; takeoverId?: string }) => void;
   /** Reads the config files now, without waiting for the watcher. */
   reloadConfig: (args: Record<string, never>) => void;
   acceptConfig: (args: Record<string, never>) => void;
@@ -25,6 +28,18 @@ export interface Commands {
 
 /** When the agent gets a message: in its current turn, after it, or when the mission next starts. */
 export type Delivery = 'mid-run' | 'after-turn' | 'next-run';
+
+export interface Takeover {
+  /** Marks the terminal's processes, so that Fleet can end them. */
+  takeoverId: string;
+  ship: Ship;
+  conversationId: string;
+  worktree: string;
+  cwd: string;
+  base?: string;
+  model?: string;
+  permissions: Permissions;
+}
 
 export type CommandName = keyof Commands;
 export type CommandArgs<Name extends CommandName> = Parameters<Commands[Name]>[0];

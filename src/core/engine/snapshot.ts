@@ -10,6 +10,8 @@ import type { Problem } from '../config/types.ts';
 
 /** All that a window or a command shows of one fleet, as plain data. */
 export interface FleetSnapshot {
+  /** Why the engine cannot go on for now, such as a full disk. It tries again by itself. */
+  fault?: string;
   /** Of the files as they are on disk. With an error among them, the last good config is in force. */
   problems: Problem[];
   /** How the shared file widens what agents may do. It takes effect after `acceptConfig`. */

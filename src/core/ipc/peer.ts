@@ -27,6 +27,8 @@ export interface Peer<Remote extends Methods<Remote>> {
 /** The other side went before it answered, so the call may or may not have been carried out. */
 export class HungUp extends FleetError {}
 
+/** The library's own code for a request that got no answer. */
+const HUNG_UP = 0;
 const FAILED = 1;
 const BAD_USAGE = 2;
 
@@ -38,7 +40,7 @@ export function openPeer<Remote extends Methods<Remote>, Local extends Methods<L
   const silent = { errorListener: (): void => {} };
   const server = new JSONRPCServer(silent);
   server.mapErrorToJSONRPCErrorResponse = (id, error) =>
-    createJSONRPCErrorResponse(id, error instanceof UsageError ? BAD_USAGE : FAILED, messageOf(error));
+    createJSONRPCErrorResponse(id, error instanceof UsageError ? BAD_USAGE : error instanceof HungUp ? HUNG_UP : FAILED, messageOf(error));
   for (const name in methods) server.addMethod(name, (params) => methods[name](params as never));
 
   const client = new JSONRPCClient((message) => {
@@ -53,7 +55,7 @@ export function openPeer<Remote extends Methods<Remote>, Local extends Methods<L
   return {
     call: (name, params) =>
       Promise.resolve(rpc.request(name, params)).catch(({ code, message }: JSONRPCErrorException) => {
-        throw new (code === BAD_USAGE ? UsageError : code === FAILED ? FleetError : HungUp)(message);
+        throw new (code === BAD_USAGE ? UsageError : code === HUNG_UP ? HungUp : FleetError)(message);
       }) as never,
     notify: (name, params) => rpc.notify(name, params),
     closed: closed(socket).then(() => rpc.rejectAllPendingRequests('The connection closed.')),

@@ -3,7 +3,7 @@ import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
 import { git } from '../git/git.ts';
 import { branchTip, independentCommits, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
-import type { Origin } from '../state/records.ts';
+import type { Origin, Work } from '../state/records.ts';
 import { checkOut, isCheckedOut } from '../worktrees/checkout.ts';
 import { savedRef } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
@@ -17,27 +17,45 @@ export function originRevision(origin: Origin): string {
 /** Puts a new mission's worktree on its branch, and notes what has yet to be merged in. Gives the branch's name. */
 export async function startBranch(run: RunContext): Promise<string> {
   const { location, spec, job } = run;
-  const { mission, origin, prerequisites, worktree } = spec;
+  const { mission, origin, worktree } = spec;
   const { checkout } = location;
 
-  const originTip = await resolveCommit(checkout, originRevision(origin));
-  if (!originTip) {
-    const name = 'target' in origin ? origin.target : origin.commit;
-    throw new FleetError(`The target branch "${name}" does not exist. Create it, or change target_branch.`);
-  }
+  const { heads, builtOn } = await findFoundation(run);
   const existing = mission.branch && (await tipToContinue(checkout, mission.branch, origin));
-  const tips = prerequisites.flatMap(({ tip }) => tip ?? []);
-  const heads = await independentCommits(checkout, [originTip, ...tips]);
-  const [start = originTip, ...toMerge] = existing ? [existing, ...heads] : heads;
+  const [start = '', ...toMerge] = existing ? [existing, ...heads] : heads;
 
   await checkOut(location, worktree, start, job.signal);
   const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
   await attach(worktree, branch);
 
-  const builtOn = Object.fromEntries(prerequisites.flatMap(({ id, tip }) => (tip ? [[id, tip]] : [])));
   run.establish({ branch, ownsBranch: !existing, toMerge, builtOn, base: toMerge.length > 0 ? undefined : start });
   return branch;
+}
+
+/** For a mission whose agent has not begun: the user may have committed a fix for whatever stopped it. */
+export async function catchUp(run: RunContext): Promise<void> {
+  const { heads, builtOn } = await findFoundation(run);
+  if (heads.join() !== run.work.base) run.establish({ toMerge: heads, builtOn, base: undefined });
+}
+
+/** The commits that hold the target's tip and all of the prerequisites' work. */
+async function findFoundation({ location: { checkout }, spec }: RunContext): Promise<{ heads: string[]; builtOn: Work['builtOn'] }> {
+  const { origin, prerequisites } = spec;
+  const unmerged = prerequisites.flatMap(({ id, branch, tip }) => (branch && tip ? { id, branch, tip } : []));
+  const [originTip, ...tips] = await Promise.all([
+    resolveCommit(checkout, originRevision(origin)),
+    // The user may have added commits of their own to a prerequisite's branch.
+    ...unmerged.map(async ({ branch, tip }) => (await branchTip(checkout, branch)) ?? tip),
+  ]);
+  if (!originTip) {
+    const name = 'target' in origin ? origin.target : origin.commit;
+    throw new FleetError(`The target branch "${name}" does not exist. Create it, or change target_branch.`);
+  }
+  return {
+    heads: await independentCommits(checkout, [originTip, ...tips]),
+    builtOn: Object.fromEntries(unmerged.map(({ id, tip }) => [id, tip])),
+  };
 }
 
 /** Brings back a worktree, or a branch, that was deleted by hand. */

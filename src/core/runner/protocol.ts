@@ -32,7 +32,8 @@ export interface RunSpec {
 
 export interface Prerequisite {
   id: string;
-  /** Absent once it is merged, since the target then holds its work. */
+  /** Both are absent once it is merged, since the target then holds its work. */
+  branch?: string;
   tip?: string;
   summary?: string;
 }
@@ -59,6 +60,8 @@ export interface JobStatus {
   /** The rest is of a run. */
   phase?: Phase;
   activity?: string;
+  /** Set once the agent has begun to answer. */
+  underWay?: boolean;
   stalled?: boolean;
   steering?: 'mid-run' | 'after-turn';
   work?: Work;

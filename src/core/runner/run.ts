@@ -8,7 +8,7 @@ import { isCheckedOut } from '../worktrees/checkout.ts';
 import { copyIncluded, includedVariables } from '../worktrees/include.ts';
 import { ensureSetup } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/work.ts';
-import { restoreBranch, startBranch } from './branch.ts';
+import { catchUp, restoreBranch, startBranch } from './branch.ts';
 import { commitWork, type Objection } from './commit.ts';
 import { RunContext } from './context.ts';
 import { converse, converseAside, TurnFailed } from './conversation.ts';
@@ -73,6 +73,7 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
 
   const earlier = run.work.branch;
   if (earlier) await restoreBranch(run, earlier);
+  if (earlier && !run.work.briefed) await catchUp(run);
   const branch = earlier ?? (await startBranch(run));
   await copyIncluded(location, worktree);
   for (const variables of includedVariables(worktree)) job.secrets.addCredentialsIn(variables);

@@ -59,7 +59,7 @@ export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders
       if (event.type !== 'note') inbox.markDelivered(orders.messages);
       run.log(event);
       const activity = describeActivity(event);
-      if (activity && activity !== job.reporter.status.activity) job.reporter.mention({ activity });
+      if (activity && activity !== job.reporter.status.activity) job.reporter.mention({ activity, underWay: true });
     }
   }
 

@@ -79,11 +79,12 @@ export interface ActiveRun {
   stopping?: boolean;
 }
 
+/** `savedAs` is the ref that holds what was uncommitted in it. */
 export type PoolEntry =
-  | { state: 'preparing' | 'removing'; job: JobRef }
+  | { state: 'preparing' | 'removing'; job: JobRef; savedAs?: string }
   | { state: 'ready' }
   /** It could not be removed without a risk to something in it. */
-  | { state: 'kept'; reason: string };
+  | { state: 'kept'; reason: string; savedAs?: string };
 
 export function pendingMessages(record: MissionRecord): Message[] {
   return record.messages.filter(({ delivered }) => !delivered);

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { git } from '../git/git.ts';
+import { git, tryGit } from '../git/git.ts';
 import { userHooks } from '../git/hooks.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
@@ -41,4 +41,13 @@ export async function fillSubmodules(worktree: string, signal?: AbortSignal): Pr
   if (!existsSync(join(worktree, '.gitmodules'))) return;
   // Unlike --init, this writes nothing to the config that the worktree shares with the user's checkout.
   await git(worktree, ['-c', 'submodule.active=.', 'submodule', 'update', '--recursive'], { signal });
+}
+
+/** Removes the locks of a git that was killed. Only for a worktree in which no process of Fleet's is left. */
+export async function clearStaleLocks(worktree: string, branch?: string): Promise<void> {
+  if (!existsSync(join(worktree, '.git'))) return;
+  const locks = ['index.lock', 'HEAD.lock', ...(branch ? [`refs/heads/${branch}.lock`] : [])];
+  const paths = locks.flatMap((lock) => ['--git-path', lock]);
+  const { ok, stdout } = await tryGit(worktree, ['rev-parse', '--path-format=absolute', ...paths]);
+  if (ok) for (const path of stdout.split('\n')) rmSync(path, { force: true });
 }

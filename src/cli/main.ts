@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { CommanderError } from 'commander';
+import { FleetError, hasCode, UsageError } from '../core/errors.ts';
+import { dropNodeSwitch } from '../core/process/environment.ts';
+import { Output } from './output.ts';
+import { buildProgram } from './program.ts';
+
+dropNodeSwitch();
+// As in `fleet logs M1 | head`.
+process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
+
+const output = new Output();
+try {
+  await buildProgram({ output, programs: dirname(fileURLToPath(import.meta.url)) }).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof FleetError || (error instanceof Error && 'syscall' in error)) {
+    output.fail(error.message);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  } else {
+    throw error;
+  }
+}

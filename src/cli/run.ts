@@ -1,0 +1,75 @@
+import { text } from 'node:stream/consumers';
+import type { FleetSession } from '../core/engine/session.ts';
+import { isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
+import { startingPoint } from '../core/git/starting-point.ts';
+import { requireValid, withFleet, type Cli } from './context.ts';
+import { inert } from './output.ts';
+import { showProgress } from './progress.ts';
+import { fleetDocument, missionTable, remarks } from './table.ts';
+
+interface RunFlags {
+  unattended?: boolean;
+}
+
+export function run(cli: Cli, ids: string[], { unattended }: RunFlags): Promise<void> {
+  return runAndWait(cli, (session) => session.send('run', { ids: ids.length > 0 ? ids : undefined, unattended }));
+}
+
+export function resume(cli: Cli, id: string, message: string, { unattended }: RunFlags): Promise<void> {
+  return runAndWait(cli, async (session) => {
+    await session.send('resume', { id, message, unattended });
+    return { ids: [id] };
+  });
+}
+
+export async function newMission(
+  cli: Cli,
+  words: string,
+  { unattended, ...draft }: RunFlags & { id?: string; agent?: string; model?: string },
+): Promise<void> {
+  const brief = words === '-' ? await text(process.stdin) : words;
+  return runAndWait(cli, async (session) => {
+    const { location, snapshot } = session;
+    const { addLocalMission } = await import('../core/config/edit.ts');
+    const id = await addLocalMission(location.folder, { ...draft, brief }, snapshot.missions.map((it) => it.id));
+    const queued = await session.send('run', { ids: [id], unattended });
+    const { branch = 'HEAD', uncommitted } = await startingPoint(location);
+    cli.output.line(inert(`Added ${id}, from ${branch}.${uncommitted ? ' Your uncommitted changes are not included.' : ''}`));
+    return queued;
+  });
+}
+
+/** Queues missions, shows their progress, and returns when none can go further. Ctrl-C stops them. */
+export function runAndWait(cli: Cli, queue: (session: FleetSession) => Promise<{ ids: string[] }>): Promise<void> {
+  const { output } = cli;
+  return withFleet(
+    cli,
+    async (session) => {
+      await takeConfigAsItIs(cli, session);
+      const queued = queue(session);
+      const interrupt = (): void => void queued.then(({ ids }) => session.send('stop', { ids })).catch(() => {});
+      process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+
+      const ids = new Set((await queued).ids);
+      const own = (): MissionView[] => session.snapshot.missions.filter(({ id }) => ids.has(id));
+      const stopShowing = await showProgress(output, session, own);
+      await session.until(() => !own().some(isUnderWay));
+      stopShowing();
+
+      const missions = own();
+      const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
+      for (const line of missions.length > 0 ? report : ['Nothing to run.']) output.line(line);
+      output.result(fleetDocument(session.snapshot));
+      if (missions.some(({ state }) => state !== 'done' && state !== 'merged')) process.exitCode = 1;
+    },
+    { schedules: true },
+  );
+}
+
+/** Whoever types a command means the files as they are, as with `make`. What they widen is still shown. */
+async function takeConfigAsItIs(cli: Cli, session: FleetSession): Promise<void> {
+  const { problems, unacceptedChanges } = session.snapshot;
+  requireValid(cli, problems);
+  for (const change of unacceptedChanges) cli.output.warn(`Changed in the shared config: ${change}`);
+  if (unacceptedChanges.length > 0) await session.send('acceptConfig', {});
+}

@@ -1,0 +1,18 @@
+import type { FleetLocation } from '../location.ts';
+import type { Registry } from '../registry.ts';
+import type { Journal } from '../state/journal.ts';
+import type { ConfigSource } from './config-source.ts';
+
+/** What the parts of one engine stand on. */
+export interface Deck {
+  location: FleetLocation;
+  /** The folder of the built programs. */
+  programs: string;
+  journal: Journal;
+  source: ConfigSource;
+  registry: Registry;
+  /** Asks the engine to look at things again. */
+  onChange: () => void;
+  /** For a failure that no command is waiting to hear of, such as a full disk. */
+  onFault: (error: unknown) => void;
+}

@@ -1,0 +1,88 @@
+import type { JobSpec, JobStatus } from '../runner/protocol.ts';
+import type { JobRef, PoolEntry } from '../state/records.ts';
+import { clearStaleLocks } from '../worktrees/checkout.ts';
+import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
+import type { Deck } from './deck.ts';
+import { JobHandle, launchJob } from './job-handle.ts';
+
+type Chore = Extract<PoolEntry, { job: JobRef }>;
+
+/** The worktrees that belong to no mission: spares made ahead of need, and those on their way out. */
+export class Pool {
+  readonly handles = new Map<string, JobHandle>();
+
+  constructor(
+    private readonly deck: Deck,
+    private readonly isOpenInWindow: (worktree: string) => boolean,
+  ) {
+    for (const [worktree, entry] of deck.journal.state.pool) if ('job' in entry) this.watch(worktree, entry);
+  }
+
+  /** A mission's own worktree if that is still there; otherwise a spare, or the place for a new one. */
+  worktreeFor(own: string | undefined): string {
+    if (own && this.isOurs(own)) return own;
+    return this.inState('ready').find((spare) => this.isOurs(spare)) ?? this.reserve();
+  }
+
+  /** Brings the number of spares to what the config asks for. */
+  replenish(): void {
+    const { journal, source } = this.deck;
+    const lost = this.inState('ready').filter((spare) => !this.isOurs(spare));
+    journal.record(...lost.map((worktree) => ({ type: 'pool', worktree }) as const));
+
+    const ready = this.inState('ready');
+    const wanted = source.config.worktree.spares;
+    for (const worktree of ready.slice(wanted)) this.retire(worktree);
+    for (let count = ready.length + this.inState('preparing').length; count < wanted; count++) {
+      this.start('preparing', { kind: 'spare', worktree: this.reserve(), settings: source.settings });
+    }
+  }
+
+  /** Removes a worktree in the background, unless something in it would be lost. */
+  retire(worktree: string, savedAs?: string): void {
+    const { journal, source } = this.deck;
+    if (!this.isOurs(worktree)) {
+      journal.record({ type: 'pool', worktree });
+    } else if (this.isOpenInWindow(worktree)) {
+      journal.record({ type: 'pool', worktree, entry: { state: 'kept', reason: 'a window is open on it', savedAs } });
+    } else {
+      this.start('removing', { kind: 'removal', worktree, savedAs, teardown: source.config.worktree.teardown }, savedAs);
+    }
+  }
+
+  private start(state: Chore['state'], spec: JobSpec, savedAs?: string): void {
+    const { location, programs, journal } = this.deck;
+    launchJob(location, programs, spec, (job) => {
+      const entry = { state, job, savedAs };
+      journal.record({ type: 'pool', worktree: spec.worktree, entry });
+      this.watch(spec.worktree, entry);
+    });
+  }
+
+  private watch(worktree: string, chore: Chore): void {
+    const { location, journal, onFault } = this.deck;
+    const onEnd = async ({ outcome }: JobStatus): Promise<void> => {
+      if (!outcome) await clearStaleLocks(worktree);
+      const reason = outcome?.reason ?? 'its removal was cut short';
+      const kept = outcome?.state === 'done' ? undefined : ({ state: 'kept', reason, savedAs: chore.savedAs } as const);
+      // A spare whose setup failed still saves the checkout. The mission that takes it shows the failure.
+      journal.record({ type: 'pool', worktree, entry: chore.state === 'preparing' ? { state: 'ready' } : kept });
+      this.handles.delete(worktree);
+    };
+    this.handles.set(worktree, new JobHandle(location, chore.job, { onEnd, onFault, onChange: () => {} }));
+  }
+
+  private reserve(): string {
+    const { missions, pool } = this.deck.journal.state;
+    const known = [...pool.keys(), ...[...missions.values()].flatMap(({ worktree }) => worktree ?? [])];
+    return reserveWorktree(this.deck.location, known);
+  }
+
+  private inState(state: PoolEntry['state']): string[] {
+    return [...this.deck.journal.state.pool].filter(([, entry]) => entry.state === state).map(([path]) => path);
+  }
+
+  private isOurs(worktree: string): boolean {
+    return readStamp(worktree)?.fleet === this.deck.location.folder;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Route } from '../router.ts';
+import type { JobStatus, Prerequisite, RunSpec } from '../runner/protocol.ts';
+import type { RunEnded } from '../state/events.ts';
+import { pendingMessages, type ActiveRun, type MissionRecord } from '../state/records.ts';
+import { appendToTranscript } from '../state/transcript-writer.ts';
+import { transcriptPath } from '../state/transcript.ts';
+import { clearStaleLocks, isCheckedOut } from '../worktrees/checkout.ts';
+import { savedRef, saveWork } from '../worktrees/work.ts';
+import { aftermath } from './aftermath.ts';
+import type { Deck } from './deck.ts';
+import { JobHandle, launchJob } from './job-handle.ts';
+
+/** A runner gets this long to stop in good order. What is left of five seconds is for the sweep. */
+const STOP_PATIENCE_MS = 3500;
+
+/** Starts runs, keeps in touch with them, and journals how they end. */
+export class Runs {
+  /** By mission id. */
+  readonly handles = new Map<string, JobHandle>();
+
+  constructor(private readonly deck: Deck) {
+    for (const record of deck.journal.state.missions.values()) if (record.run) this.watch(record, record.run);
+  }
+
+  start(record: MissionRecord, { ship, level, reason }: Extract<Route, { kind: 'place' }>, worktree: string): void {
+    const { location, programs, journal, source } = this.deck;
+    const { key, mission, origin, unattended, work, messages } = record;
+    const spec: RunSpec = {
+      ...{ kind: 'run', worktree, settings: source.settings, ship, level, reason },
+      ...{ key, mission, origin, unattended, work, messages },
+      prerequisites: mission.depends.map((id) => this.prerequisite(id)),
+    };
+    launchJob(location, programs, spec, (job) => {
+      journal.record({ type: 'run-started', id: mission.id, job, ship: ship.id, level, worktree, reason });
+      if (record.run) this.watch(record, record.run);
+    });
+  }
+
+  /** Returns once the run has ended and its processes are gone. */
+  async stop(record: MissionRecord): Promise<void> {
+    const { id } = record.mission;
+    const handle = this.handles.get(id);
+    if (!handle) return;
+    if (!record.run?.stopping) this.deck.journal.record({ type: 'stop-requested', id });
+    await this.enforceStop(handle);
+  }
+
+  forwardMessages(record: MissionRecord): void {
+    this.handles.get(record.mission.id)?.runner?.notify('deliver', pendingMessages(record));
+  }
+
+  private async enforceStop(handle: JobHandle): Promise<void> {
+    handle.runner?.notify('stop', null);
+    const deadline = setTimeout(() => void handle.kill().catch(this.deck.onFault), STOP_PATIENCE_MS);
+    await handle.ended;
+    clearTimeout(deadline);
+  }
+
+  private watch(record: MissionRecord, run: ActiveRun): void {
+    const { location, onChange, onFault } = this.deck;
+    const handle = new JobHandle(location, run.job, {
+      onChange,
+      onFault,
+      onConnect: (runner) => (record.run?.stopping ? runner.notify('stop', null) : this.forwardMessages(record)),
+      onEnd: (status, lastWords) => this.conclude(record, run, status, lastWords),
+    });
+    this.handles.set(record.mission.id, handle);
+    if (run.stopping) void this.enforceStop(handle);
+  }
+
+  private async conclude(record: MissionRecord, run: ActiveRun, status: JobStatus, lastWords: string): Promise<void> {
+    const { location, journal, registry, source } = this.deck;
+    const { outcome, work = record.work, usage = {}, delivered = [], refusals = [] } = status;
+    const { worktree, key, mission } = record;
+
+    if (worktree && outcome?.state !== 'done') await clearStaleLocks(worktree, work.branch);
+    if (worktree && !outcome && work.branch && isCheckedOut(worktree)) {
+      // The work is in the worktree either way, so a failed copy must not keep the mission running.
+      await saveWork(worktree, savedRef(key)).catch(() => {});
+    }
+
+    const { shipProblem, ...ending } = aftermath(record, status, lastWords);
+    const ship = source.config.ships.find(({ id }) => id === record.ship);
+    if (ship && shipProblem) registry.noteProblem(ship, shipProblem);
+
+    const at = outcome?.endedAt ?? Date.now();
+    const event: RunEnded = { type: 'run-ended', ...ending, work, usage, delivered, refusals, elapsedMs: at - run.startedAt };
+    appendToTranscript(transcriptPath(location, key), { type: 'run-ended', at, state: ending.state, reason: ending.reason });
+    journal.record({ id: mission.id, ...event });
+    this.handles.delete(mission.id);
+  }
+
+  private prerequisite(id: string): Prerequisite {
+    const { state, work } = this.deck.journal.state.missions.get(id) ?? {};
+    return { id, summary: work?.summary, ...(state !== 'merged' && { tip: work?.tip, branch: work?.branch }) };
+  }
+}

@@ -1,0 +1,134 @@
+import { join } from 'node:path';
+import { messageOf } from '../errors.ts';
+import { randomId } from '../files.ts';
+import { contend } from '../ipc/lock.ts';
+import { HungUp, openPeer } from '../ipc/peer.ts';
+import type { FleetLocation } from '../location.ts';
+import type { CommandArgs, CommandName, CommandResult } from './commands.ts';
+import type { Engine, EngineOptions, Participant } from './engine.ts';
+import { Host, type GuestMethods, type HostMethods, type Order } from './host.ts';
+import type { FleetSnapshot } from './snapshot.ts';
+
+export interface SessionOptions extends EngineOptions {
+  /** Whether queued missions start while this session is open. False for a short command. */
+  schedules: boolean;
+}
+
+/** The way to the engine, which is in this process or in another. */
+interface Link {
+  execute(order: Order): Promise<unknown>;
+  /** Resolves if the engine goes away. */
+  lost: Promise<void>;
+  close(): Promise<void> | void;
+}
+
+/** A seat at one fleet. The first session hosts the engine, and another takes over when it goes. */
+export class FleetSession {
+  snapshot: FleetSnapshot = { problems: [], unacceptedChanges: [], ships: [], missions: [] };
+  private readonly listeners = new Set<(snapshot: FleetSnapshot) => void>();
+  private link: Promise<Link>;
+  private closed = false;
+
+  static async open(location: FleetLocation, options: SessionOptions): Promise<FleetSession> {
+    const session = new FleetSession(location, options);
+    await session.link;
+    return session;
+  }
+
+  private constructor(
+    readonly location: FleetLocation,
+    private readonly options: SessionOptions,
+  ) {
+    this.link = this.connect();
+  }
+
+  /** Returns how to stop listening. */
+  onSnapshot(listener: (snapshot: FleetSnapshot) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Resolves with the first snapshot, the present one included, that passes the test. */
+  until(test: (snapshot: FleetSnapshot) => boolean): Promise<FleetSnapshot> {
+    return new Promise((resolve) => {
+      const check = (snapshot: FleetSnapshot): void => {
+        if (!test(snapshot)) return;
+        stop();
+        resolve(snapshot);
+      };
+      const stop = this.onSnapshot(check);
+      check(this.snapshot);
+    });
+  }
+
+  /** When this resolves, `snapshot` shows the command's effect. */
+  async send<Name extends CommandName>(name: Name, args: CommandArgs<Name>): Promise<CommandResult<Name>> {
+    const order = { name, args, token: randomId() };
+    for (;;) {
+      const link = await this.link;
+      try {
+        return (await link.execute(order)) as CommandResult<Name>;
+      } catch (error) {
+        if (!(error instanceof HungUp) || this.closed) throw error;
+        await link.lost;
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.closed) return;
+    this.closed = true;
+    this.listeners.clear();
+    await (await this.link.catch(() => undefined))?.close();
+  }
+
+  private async connect(): Promise<Link> {
+    let link: Link | undefined;
+    while (!link) link = await this.hostOrVisit();
+    void link.lost.then(() => {
+      if (this.closed) return;
+      this.link = this.connect();
+      this.link.catch((error: unknown) => this.receive({ ...this.snapshot, fault: messageOf(error) }));
+    });
+    return link;
+  }
+
+  /** Gives nothing if the host went before it had answered. */
+  private async hostOrVisit(): Promise<Link | undefined> {
+    const { location, options } = this;
+    const who = { schedules: options.schedules, openedWorktree: location.openedWorktree };
+    const participant: Participant = { ...who, onSnapshot: (snapshot) => this.receive(snapshot) };
+
+    let provide: (engine: Promise<Engine>) => void = () => {};
+    const host = new Host(new Promise((resolve) => (provide = resolve)));
+    const { lock, holder } = await contend(join(location.stateDir, 'locks', 'engine'), location.home, (socket) => host.welcome(socket));
+
+    if (holder) {
+      const peer = openPeer<HostMethods, GuestMethods>(holder, { snapshot: participant.onSnapshot });
+      try {
+        await peer.call('join', who);
+      } catch (error) {
+        peer.close();
+        if (error instanceof HungUp) return undefined;
+        throw error;
+      }
+      return { execute: (order) => peer.call('execute', order), lost: peer.closed, close: () => peer.close() };
+    }
+
+    provide(import('./engine.ts').then(({ Engine }) => Engine.open(location, options)));
+    await host.join(participant).catch((error: unknown) => {
+      lock.release();
+      throw error;
+    });
+    return {
+      execute: (order) => host.execute(order),
+      lost: new Promise(() => {}),
+      close: () => host.close().finally(() => lock.release()),
+    };
+  }
+
+  private receive(snapshot: FleetSnapshot): void {
+    this.snapshot = snapshot;
+    for (const listener of this.listeners) listener(snapshot);
+  }
+}

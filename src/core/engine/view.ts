@@ -1,0 +1,101 @@
+import type { Mission } from '../config/types.ts';
+import { workFolder, type FleetLocation } from '../location.ts';
+import type { Standing } from '../registry.ts';
+import type { JobStatus } from '../runner/protocol.ts';
+import type { Decision } from '../scheduler.ts';
+import { isSameBrief } from '../state/brief.ts';
+import { addUsage, isActive, type MissionRecord } from '../state/records.ts';
+import { transcriptPath } from '../state/transcript.ts';
+import type { MissionView, ShipView } from './snapshot.ts';
+
+export interface ViewSources {
+  location: FleetLocation;
+  configured: readonly Mission[];
+  records: ReadonlyMap<string, MissionRecord>;
+  decisions: ReadonlyMap<string, Decision>;
+  statusOf: (id: string) => JobStatus | undefined;
+}
+
+/** The config's missions in their order, and then those that have left the file. */
+export function viewMissions(sources: ViewSources): MissionView[] {
+  const { configured, records } = sources;
+  const listed = new Set(configured.map(({ id }) => id));
+  return [
+    ...configured.map((mission) => {
+      const record = records.get(mission.id);
+      return record && belongsTo(record, mission) ? viewRecord(record, sources) : viewIdle(mission, record);
+    }),
+    ...[...records.values()]
+      .filter(({ mission, state }) => !listed.has(mission.id) && state !== 'merged')
+      .map((record) => viewRecord(record, sources)),
+  ];
+}
+
+export function viewShip({ ship, problem, auth, models, capabilities }: Standing): ShipView {
+  const { id, adapter, account, model, permissions, slots } = ship;
+  return { id, adapter, account, model, permissions, slots, problem, auth, models, capabilities };
+}
+
+/** A result belongs to the brief that produced it, but work under way is shown to its end. */
+function belongsTo(record: MissionRecord, mission: Mission): boolean {
+  return isActive(record) || isSameBrief(record.mission, mission);
+}
+
+function viewIdle({ id, brief, depends }: Mission, earlier?: MissionRecord): MissionView {
+  const branch = earlier?.state !== 'merged' && earlier?.work.branch;
+  const warnings = branch ? [`Its brief has changed. The next run starts afresh, and sets aside the work on ${branch}.`] : undefined;
+  return { id, brief, depends, state: 'idle', warnings };
+}
+
+function viewRecord(record: MissionRecord, { location, records, decisions, statusOf }: ViewSources): MissionView {
+  const { mission, state, worktree, run } = record;
+  const live = statusOf(mission.id) ?? {};
+  const work = live.work ?? record.work;
+  const decision = decisions.get(mission.id);
+  const requests = run?.stopping ? undefined : nonEmpty(live.requests);
+  const usage = addUsage(record.usage, live.usage);
+  const pending = record.messages.filter(({ id, delivered }) => !delivered && !live.delivered?.includes(id));
+  const warnings = [
+    ...(live.stalled ? ['It has been silent for longer than stall_threshold_min.'] : []),
+    ...(state === 'merged' ? [] : outdatedPrerequisites(work.builtOn, records)),
+  ];
+  return {
+    id: mission.id,
+    state: state === 'manual' ? 'running' : requests ? 'needs-input' : state,
+    phase: state === 'manual' ? 'manual' : run && (run.stopping ? 'stopping' : (live.phase ?? 'setup')),
+    reason: decision?.kind === 'place' ? `Ready to start on ${decision.ship.id}` : (decision?.reason ?? record.reason),
+    blocked: decision?.kind === 'blocked' || undefined,
+    brief: mission.brief,
+    depends: mission.depends,
+    activity: live.activity,
+    ship: record.ship,
+    branch: work.branch,
+    base: work.base,
+    worktree: work.branch && worktree,
+    cwd: work.branch && worktree && workFolder(location, worktree),
+    conversationId: work.conversation?.id,
+    summary: work.summary,
+    verified: state === 'done' ? work.verified : undefined,
+    usage: Object.keys(usage).length > 0 ? usage : undefined,
+    elapsedMs: record.elapsedMs,
+    runningSince: run?.startedAt,
+    steering: live.steering,
+    requests,
+    pendingMessages: nonEmpty(pending.map(({ text }) => text)),
+    refusals: nonEmpty(run ? live.refusals : record.refusals),
+    warnings: nonEmpty(warnings),
+    transcript: transcriptPath(location, record.key),
+  };
+}
+
+function outdatedPrerequisites(builtOn: Record<string, string> = {}, records: ViewSources['records']): string[] {
+  return Object.entries(builtOn).flatMap(([id, tip]) => {
+    const prerequisite = records.get(id);
+    if (prerequisite?.work.tip === tip) return [];
+    return `It builds on ${id}, which has been ${prerequisite ? 'revised' : 'discarded'} since.`;
+  });
+}
+
+function nonEmpty<Item>(items?: Item[]): Item[] | undefined {
+  return items?.length ? items : undefined;
+}

@@ -1,0 +1,28 @@
+import { git, tryGit } from '../git/git.ts';
+import { NO_HOOKS } from '../git/hooks.ts';
+import { branchTip, isAncestor, resolveCommit, whereCheckedOut } from '../git/refs.ts';
+import type { FleetLocation } from '../location.ts';
+import type { MissionRecord } from '../state/records.ts';
+import { isCheckedOut } from './checkout.ts';
+import { savedRef, saveWork } from './work.ts';
+
+/** Keeps all of a mission's work under a ref, which it names, and frees the branch for another attempt. */
+export async function setAside({ checkout }: FleetLocation, { key, worktree, work }: MissionRecord): Promise<string | undefined> {
+  if (!work.branch) return undefined;
+  const ref = savedRef(key);
+  const tip = await branchTip(checkout, work.branch);
+
+  if (worktree && isCheckedOut(worktree)) {
+    await saveWork(worktree, ref);
+    await git(worktree, [...NO_HOOKS, 'update-ref', '--no-deref', 'HEAD', 'HEAD']);
+  } else {
+    if (worktree) await tryGit(checkout, ['worktree', 'remove', '--force', worktree]);
+    if (tip && !(await isAncestor(checkout, tip, ref))) await git(checkout, ['update-ref', '--create-reflog', ref, tip]);
+  }
+
+  const isOursToDelete = work.ownsBranch && !(await whereCheckedOut(checkout, work.branch));
+  if (tip && isOursToDelete && (await isAncestor(checkout, tip, ref))) {
+    await git(checkout, ['update-ref', '-d', `refs/heads/${work.branch}`, tip]);
+  }
+  return (await resolveCommit(checkout, ref)) && ref;
+}
