@@ -30,7 +30,10 @@ export function stop(cli: Cli, ids: string[], { all = false }): Promise<void> {
   if (ids.length === 0 && !all) throw new UsageError('Name the missions to stop, or pass --all.');
   return withFleet(cli, async (session) => {
     const result = await session.send('stop', all ? {} : { ids });
-    cli.output.result(result, result.ids.length > 0 ? inert(`Stopped ${result.ids.join(', ')}.`) : 'Nothing was running.');
+    cli.output.result(
+      result,
+      result.ids.length > 0 ? inert(`Stopped ${result.ids.join(', ')}.`) : 'Nothing was running.',
+    );
   });
 }
 
@@ -45,7 +48,10 @@ export function answer(cli: Cli, args: CommandArgs<'answer'>): Promise<void> {
 export function discard(cli: Cli, id: string): Promise<void> {
   return withFleet(cli, async (session) => {
     const { ref } = await session.send('discard', { id });
-    cli.output.result({ id, ref }, ref ? `Discarded. The work is kept as ${ref}.` : 'It had no work to keep.');
+    cli.output.result(
+      { id, ref },
+      ref ? `Discarded. The work is kept as ${ref}.` : 'It had no work to keep.',
+    );
   });
 }
 

@@ -20,6 +20,10 @@ export async function init({ output }: Cli): Promise<void> {
 export async function check(cli: Cli): Promise<void> {
   const { config, problems } = parseConfig(readConfigTexts(await findFleetFolder(process.cwd())), catalog);
   requireValid(cli, problems);
-  const count = (items: unknown[] = [], noun: string): string => `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
-  cli.output.result(config, `The config is valid: ${count(config?.ships, 'ship')}, ${count(config?.missions, 'mission')}.`);
+  const count = (items: unknown[] = [], noun: string): string =>
+    `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
+  cli.output.result(
+    config,
+    `The config is valid: ${count(config?.ships, 'ship')}, ${count(config?.missions, 'mission')}.`,
+  );
 }

@@ -28,7 +28,7 @@ export function logs(cli: Cli, id: string, { follow = false }): Promise<void> {
       // A pager may keep this process waiting, and it must not hold the engine meanwhile.
       await session.close();
     }
-    for (let page; (page = await readTranscriptFrom(path, offset)).end > offset; ) await print(page);
+    for (let page; (page = await readTranscriptFrom(path, offset)).end > offset;) await print(page);
     process.stdout.write(printer.end());
   });
 }
@@ -68,7 +68,10 @@ function retell(event: TranscriptEvent): [Colour | undefined, string] {
     case 'run-started':
       return ['bold', `── ${new Date(event.at).toLocaleString()}  ${event.reason}`];
     case 'run-ended':
-      return [event.state === 'failed' ? 'red' : 'bold', `── ${event.state}${event.reason ? `: ${event.reason}` : ''}`];
+      return [
+        event.state === 'failed' ? 'red' : 'bold',
+        `── ${event.state}${event.reason ? `: ${event.reason}` : ''}`,
+      ];
     case 'prompt':
       return ['cyan', event.text.trimEnd().replace(/^/gm, '> ')];
     case 'text':
@@ -87,7 +90,8 @@ function retell(event: TranscriptEvent): [Colour | undefined, string] {
     case 'answer': {
       const { answer } = event;
       if (answer?.decision === 'answer') return ['yellow', `  answered: ${answer.answers.join('; ')}`];
-      if (answer?.decision === 'deny') return ['yellow', `  denied${answer.reason ? `: ${answer.reason}` : ''}`];
+      if (answer?.decision === 'deny')
+        return ['yellow', `  denied${answer.reason ? `: ${answer.reason}` : ''}`];
       return ['yellow', answer ? '  approved' : '  withdrawn'];
     }
     case 'note':

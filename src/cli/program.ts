@@ -21,41 +21,63 @@ export function buildProgram(cli: Cli): Command {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride()
     .on('option:json', () => (cli.output.json = true));
-  const command = (usage: string, description: string): Command => program.command(usage).description(description);
-  const unattended = ['--unattended', 'refuse every approval and question, and list them afterwards'] as const;
+  const command = (usage: string, description: string): Command =>
+    program.command(usage).description(description);
+  const unattended = [
+    '--unattended',
+    'refuse every approval and question, and list them afterwards',
+  ] as const;
 
-  command('init', 'write a config for the agents that are installed').action(async () => (await import('./config.ts')).init(cli));
+  command('init', 'write a config for the agents that are installed').action(async () =>
+    (await import('./config.ts')).init(cli),
+  );
   command('check', 'validate the config').action(async () => (await import('./config.ts')).check(cli));
   command('new <brief...>', 'add a mission to the local config and run it ("-" reads standard input)')
     .option('--id <id>', 'its id (default: made from the brief)')
     .option('--agent <name>', 'a ship or an adapter')
     .option('--model <id>', 'the model')
     .option(...unattended)
-    .action(async (words: string[], flags: Flags) => (await import('./run.ts')).newMission(cli, words.join(' '), flags));
+    .action(async (words: string[], flags: Flags) =>
+      (await import('./run.ts')).newMission(cli, words.join(' '), flags),
+    );
   command('run [ids...]', 'run missions with their prerequisites (default: all that are unfinished)')
     .option(...unattended)
     .action(async (ids: string[], flags: Flags) => (await import('./run.ts')).run(cli, ids, flags));
   command('resume <id> [message...]', 'continue a mission in its conversation, and wait for it')
     .option(...unattended)
-    .action(async (id: string, words: string[], flags: Flags) => (await import('./run.ts')).resume(cli, id, words.join(' '), flags));
+    .action(async (id: string, words: string[], flags: Flags) =>
+      (await import('./run.ts')).resume(cli, id, words.join(' '), flags),
+    );
   command('status', 'show how the missions stand').action(() => status(cli));
   command('logs <id>', "print a mission's transcript")
     .option('-f, --follow', 'go on until the mission ends')
     .action(async (id: string, flags: Flags) => (await import('./logs.ts')).logs(cli, id, flags));
-  command('steer <id> <message...>', 'send a message to a running mission').action((id: string, words: string[]) => steer(cli, id, words.join(' ')));
+  command('steer <id> <message...>', 'send a message to a running mission').action(
+    (id: string, words: string[]) => steer(cli, id, words.join(' ')),
+  );
   command('stop [ids...]', 'stop missions, and keep their work')
     .option('--all', 'every mission')
     .action((ids: string[], flags: { all?: boolean }) => stop(cli, ids, flags));
-  command('approve <id> [answers...]', "allow what a mission asks for, or answer each of its questions")
+  command('approve <id> [answers...]', 'allow what a mission asks for, or answer each of its questions')
     .option('--always', 'add the command to the local allow list')
     .action((id: string, answers: string[], { always }: Flags) =>
-      answer(cli, { id, always, answer: answers.length > 0 ? { decision: 'answer', answers } : { decision: 'allow' } }),
+      answer(cli, {
+        id,
+        always,
+        answer: answers.length > 0 ? { decision: 'answer', answers } : { decision: 'allow' },
+      }),
     );
   command('deny <id> [reason...]', 'refuse what a mission asks for').action((id: string, words: string[]) =>
     answer(cli, { id, answer: { decision: 'deny', reason: words.join(' ') || undefined } }),
   );
-  command('takeover <id>', "continue a conversation in the agent's own terminal interface").action(async (id: string) => (await import('./takeover.ts')).takeOver(cli, id));
-  command('handback <id> [message...]', 'end a take-over').action((id: string, words: string[]) => handBack(cli, id, words.join(' ')));
-  command('discard <id>', "forget a mission's result, and keep its work under a ref").action((id: string) => discard(cli, id));
+  command('takeover <id>', "continue a conversation in the agent's own terminal interface").action(
+    async (id: string) => (await import('./takeover.ts')).takeOver(cli, id),
+  );
+  command('handback <id> [message...]', 'end a take-over').action((id: string, words: string[]) =>
+    handBack(cli, id, words.join(' ')),
+  );
+  command('discard <id>', "forget a mission's result, and keep its work under a ref").action((id: string) =>
+    discard(cli, id),
+  );
   return program;
 }

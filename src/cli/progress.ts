@@ -6,14 +6,21 @@ import { milestone, missionTable, remarks, requestLines } from './table.ts';
 const FRAME_MS = 200;
 
 /** Shows missions as they go: a live table on a terminal, and plain lines elsewhere. Returns how to stop. */
-export async function showProgress(output: Output, session: FleetSession, shown: () => MissionView[]): Promise<() => void> {
+export async function showProgress(
+  output: Output,
+  session: FleetSession,
+  shown: () => MissionView[],
+): Promise<() => void> {
   if (!output.stream.isTTY || process.env.TERM === 'dumb') return printChanges(output, session, shown);
 
   const { createLogUpdate } = await import('log-update');
   const draw = createLogUpdate(output.stream, { showCursor: true });
   const frames = setInterval(() => {
     const missions = shown();
-    const notes = [...missions.flatMap((it) => remarks(output, it)), ...(session.snapshot.fault ? [inert(session.snapshot.fault)] : [])];
+    const notes = [
+      ...missions.flatMap((it) => remarks(output, it)),
+      ...(session.snapshot.fault ? [inert(session.snapshot.fault)] : []),
+    ];
     draw([...fitted(output, missions, output.stream.rows - notes.length - 2), ...notes].join('\n'));
   }, FRAME_MS);
   return () => {
@@ -26,9 +33,13 @@ export async function showProgress(output: Output, session: FleetSession, shown:
 function fitted(output: Output, missions: MissionView[], rows: number): string[] {
   const { columns } = output.stream;
   if (missions.length <= rows || !(rows > 1)) return missionTable(output, missions, columns || undefined);
-  const urgency = (it: MissionView): number => (it.runningSince ? 0 : it.state === 'failed' ? 1 : isUnderWay(it) ? 2 : 3);
+  const urgency = (it: MissionView): number =>
+    it.runningSince ? 0 : it.state === 'failed' ? 1 : isUnderWay(it) ? 2 : 3;
   const first = missions.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, rows - 1);
-  return [...missionTable(output, first, columns), output.paint('dim', `and ${missions.length - first.length} more`)];
+  return [
+    ...missionTable(output, first, columns),
+    output.paint('dim', `and ${missions.length - first.length} more`),
+  ];
 }
 
 function printChanges(output: Output, session: FleetSession, shown: () => MissionView[]): () => void {
@@ -38,7 +49,8 @@ function printChanges(output: Output, session: FleetSession, shown: () => Missio
     printed.set(key, text);
   };
   const print = (): void => {
-    for (const mission of shown()) printIfNew(mission.id, [milestone(mission), ...requestLines(mission)].join('\n'));
+    for (const mission of shown())
+      printIfNew(mission.id, [milestone(mission), ...requestLines(mission)].join('\n'));
     printIfNew(undefined, session.snapshot.fault);
   };
   print();

@@ -12,7 +12,9 @@ interface RunFlags {
 }
 
 export function run(cli: Cli, ids: string[], { unattended }: RunFlags): Promise<void> {
-  return runAndWait(cli, (session) => session.send('run', { ids: ids.length > 0 ? ids : undefined, unattended }));
+  return runAndWait(cli, (session) =>
+    session.send('run', { ids: ids.length > 0 ? ids : undefined, unattended }),
+  );
 }
 
 export function resume(cli: Cli, id: string, message: string, { unattended }: RunFlags): Promise<void> {
@@ -31,23 +33,35 @@ export async function newMission(
   return runAndWait(cli, async (session) => {
     const { location, snapshot } = session;
     const { addLocalMission } = await import('../core/config/edit.ts');
-    const id = await addLocalMission(location.folder, { ...draft, brief }, snapshot.missions.map((it) => it.id));
+    const id = await addLocalMission(
+      location.folder,
+      { ...draft, brief },
+      snapshot.missions.map((it) => it.id),
+    );
     const queued = await session.send('run', { ids: [id], unattended });
     const { branch = 'HEAD', uncommitted } = await startingPoint(location);
-    cli.output.line(inert(`Added ${id}, from ${branch}.${uncommitted ? ' Your uncommitted changes are not included.' : ''}`));
+    cli.output.line(
+      inert(
+        `Added ${id}, from ${branch}.${uncommitted ? ' Your uncommitted changes are not included.' : ''}`,
+      ),
+    );
     return queued;
   });
 }
 
 /** Queues missions, shows their progress, and returns when none can go further. Ctrl-C stops them. */
-export function runAndWait(cli: Cli, queue: (session: FleetSession) => Promise<{ ids: string[] }>): Promise<void> {
+export function runAndWait(
+  cli: Cli,
+  queue: (session: FleetSession) => Promise<{ ids: string[] }>,
+): Promise<void> {
   const { output } = cli;
   return withFleet(
     cli,
     async (session) => {
       await takeConfigAsItIs(cli, session);
       const queued = queue(session);
-      const interrupt = (): void => void queued.then(({ ids }) => session.send('stop', { ids })).catch(() => {});
+      const interrupt = (): void =>
+        void queued.then(({ ids }) => session.send('stop', { ids })).catch(() => {});
       process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
 
       const ids = new Set((await queued).ids);

@@ -19,7 +19,9 @@ export function fleetDocument({ missions, ships }: FleetSnapshot): object {
 export function describeFleet(output: Output, { missions, ships, fault }: FleetSnapshot): string[] {
   const troubles = [...ships.map(({ id, problem }) => problem && `${id}: ${problem}`), fault];
   return [
-    ...(missions.length > 0 ? missionTable(output, missions) : ['No missions yet. Start one: fleet new "what to do"']),
+    ...(missions.length > 0
+      ? missionTable(output, missions)
+      : ['No missions yet. Start one: fleet new "what to do"']),
     ...missions.flatMap((mission) => remarks(output, mission)),
     ...troubles.flatMap((trouble) => (trouble ? output.paint('red', trouble) : [])),
   ];
@@ -27,8 +29,17 @@ export function describeFleet(output: Output, { missions, ships, fault }: FleetS
 
 /** One line for each mission, cut to `width` if given. */
 export function missionTable(output: Output, missions: readonly MissionView[], width = Infinity): string[] {
-  const rows = missions.map((mission) => [mission.id, mission.state, mission.ship ?? '', elapsed(mission), tokens(mission)]);
-  const widths = rows.reduce((most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)), [0]);
+  const rows = missions.map((mission) => [
+    mission.id,
+    mission.state,
+    mission.ship ?? '',
+    elapsed(mission),
+    tokens(mission),
+  ]);
+  const widths = rows.reduce(
+    (most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)),
+    [0],
+  );
   const room = Math.max(10, width - widths.reduce((sum, it) => sum + it + 2, 1));
   return missions.map((mission, index) => {
     const colours = ['bold', COLOURS[mission.state], undefined, 'dim', 'dim'] as const;
@@ -42,7 +53,9 @@ export function missionTable(output: Output, missions: readonly MissionView[], w
 /** A line for a log, which changes only when the mission's state does. */
 export function milestone(mission: MissionView): string {
   const { id, state, phase, ship } = mission;
-  return state === 'running' ? `${id}: ${phase} on ${ship}` : `${id}: ${state}: ${firstLine(detail(mission), Infinity)}`;
+  return state === 'running'
+    ? `${id}: ${phase} on ${ship}`
+    : `${id}: ${state}: ${firstLine(detail(mission), Infinity)}`;
 }
 
 /** What the user should know or do about a mission, beyond its line in the table. */
@@ -62,10 +75,15 @@ export function requestLines({ id, requests }: MissionView): string[] {
   const name = /^[\w.-]+$/.test(id) ? id : JSON.stringify(id);
   if (request.kind === 'approval') {
     const always = request.command ? ' [--always]' : '';
-    return [`${id} asks: ${describeRequest(request)}`, `  fleet approve ${name}${always}  |  fleet deny ${name} [reason]`];
+    return [
+      `${id} asks: ${describeRequest(request)}`,
+      `  fleet approve ${name}${always}  |  fleet deny ${name} [reason]`,
+    ];
   }
   return [
-    ...request.questions.map(({ text, options }) => `${id} asks: ${text} ${options.map(({ label }) => `[${label}]`).join(' ')}`),
+    ...request.questions.map(
+      ({ text, options }) => `${id} asks: ${text} ${options.map(({ label }) => `[${label}]`).join(' ')}`,
+    ),
     `  fleet approve ${name}${' "<answer>"'.repeat(request.questions.length)}  |  fleet deny ${name}`,
   ];
 }
@@ -75,7 +93,11 @@ function detail({ state, phase, reason, activity, brief, branch, verified, summa
     case 'idle':
       return firstLine(brief);
     case 'running':
-      return phase === 'manual' ? 'Taken over in a terminal' : phase === 'stopping' ? 'Stopping' : (activity ?? phase ?? '');
+      return phase === 'manual'
+        ? 'Taken over in a terminal'
+        : phase === 'stopping'
+          ? 'Stopping'
+          : (activity ?? phase ?? '');
     case 'needs-input':
       return 'Waits for you';
     case 'done':

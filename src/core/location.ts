@@ -41,8 +41,14 @@ export async function locateFleet(start: string): Promise<FleetLocation> {
 
 /** The folder whose config applies at `start`. Reading a config needs no repository. */
 export async function findFleetFolder(start: string): Promise<string> {
-  const checkout = await findRepository(start).then((found) => found.checkout, () => undefined);
-  return (checkout && readStamp(checkout)?.fleet) || findConfigFolder(realpathSync.native(start), checkout ?? start);
+  const checkout = await findRepository(start).then(
+    (found) => found.checkout,
+    () => undefined,
+  );
+  return (
+    (checkout && readStamp(checkout)?.fleet) ||
+    findConfigFolder(realpathSync.native(start), checkout ?? start)
+  );
 }
 
 export function fleetHome(): string {
@@ -65,7 +71,8 @@ export async function findRepository(start: string): Promise<Repository> {
   const paths = ['--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
   const { ok, stdout, stderr } = await tryGit(start, ['rev-parse', ...paths, '--verify', '--quiet', 'HEAD']);
   const [checkout, gitDir, commonDir] = stdout.split('\n');
-  if (checkout && gitDir && commonDir) return { checkout: resolve(checkout), gitDir, commonDir, hasCommit: ok };
+  if (checkout && gitDir && commonDir)
+    return { checkout: resolve(checkout), gitDir, commonDir, hasCommit: ok };
   throw new UsageError(
     stderr.includes('not a git repository')
       ? `${start} is not in a git repository. Run "git init" and make a first commit.`

@@ -68,7 +68,10 @@ export class Registry {
       signal: this.closing.signal,
     });
     const report = await new Promise<ShipReport>((resolve) => {
-      child.once('message', resolve).on('error', () => resolve({})).once('exit', () => resolve({}));
+      child
+        .once('message', resolve)
+        .on('error', () => resolve({}))
+        .once('exit', () => resolve({}));
       child.send({ ship, location: this.location } satisfies ProbeOrders);
     });
     await sweep(jobId).catch(() => {});

@@ -1,4 +1,5 @@
 import type { PermissionLevel } from './adapter/contract.ts';
+import { LEVELS } from './config/levels.ts';
 import type { Config, Mission, Ship } from './config/types.ts';
 
 /** A ship, and how it stands at this moment. */
@@ -23,18 +24,20 @@ export type Route =
   /** No ship can take it until the user does something. */
   | { kind: 'refuse'; reason: string };
 
-const LEVELS: readonly PermissionLevel[] = ['read-only', 'edit', 'full'];
-
 /** Chooses a ship for one mission, and says why. */
 export function route(passenger: Passenger, berths: readonly Berth[], policy: Config['policy']): Route {
   const { mission, last } = passenger;
   const matching = berths.filter(({ ship }) => !mission.agent || isNamed(ship, mission.agent));
   if (matching.length === 0) {
-    return { kind: 'refuse', reason: mission.agent ? `No enabled ship is or runs ${mission.agent}.` : 'No ship is enabled.' };
+    return {
+      kind: 'refuse',
+      reason: mission.agent ? `No enabled ship is or runs ${mission.agent}.` : 'No ship is enabled.',
+    };
   }
 
   const able = ableToDo(mission, matching);
-  if (able.length === 0) return { kind: 'refuse', reason: `It needs to edit, but ${names(matching)} may only read.` };
+  if (able.length === 0)
+    return { kind: 'refuse', reason: `It needs to edit, but ${names(matching)} may only read.` };
 
   const working = able.filter(({ problem }) => !problem);
   if (working.length === 0) {
@@ -51,7 +54,11 @@ export function route(passenger: Passenger, berths: readonly Berth[], policy: Co
 
   const { ship } = best;
   const level = lowest(ship.permissions, mission.permissions, own ? undefined : last?.level);
-  const why = own ? 'it holds the conversation' : mission.agent ? `the mission asks for ${mission.agent}` : 'it is the first with a free slot';
+  const why = own
+    ? 'it holds the conversation'
+    : mission.agent
+      ? `the mission asks for ${mission.agent}`
+      : 'it is the first with a free slot';
   return { kind: 'place', ship, level, reason: `On ${ship.id}: ${why}` };
 }
 

@@ -29,7 +29,8 @@ export function schedule({ missions, ships, awaitingUser, policy }: Situation): 
       return { ...standing, hasFreeSlot: working < standing.ship.slots && all < 2 * standing.ship.slots };
     });
 
-  for (const [id, { state, ship }] of missions) if (state === 'running' && ship) occupy(ship, !awaitingUser.has(id));
+  for (const [id, { state, ship }] of missions)
+    if (state === 'running' && ship) occupy(ship, !awaitingUser.has(id));
 
   const blocked = findBlocked(missions);
   const decisions = new Map<string, Decision>();
@@ -44,7 +45,11 @@ export function schedule({ missions, ships, awaitingUser, policy }: Situation): 
       decisions.set(id, { kind: 'wait', reason: `Waits for ${listSome(awaited)}` });
     } else {
       const { mission, ship, level, work } = record;
-      const decision = route({ mission, last: ship && level && work.conversation ? { ship, level } : undefined }, berths, policy);
+      const decision = route(
+        { mission, last: ship && level && work.conversation ? { ship, level } : undefined },
+        berths,
+        policy,
+      );
       decisions.set(id, decision);
       if (decision.kind !== 'place') continue;
       occupy(decision.ship.id, true);
@@ -68,16 +73,24 @@ function findBlocked(missions: Situation['missions']): Map<string, string> {
     for (const awaited of unfinishedPrerequisites(record, missions)) {
       const prerequisite = missions.get(awaited);
       if (prerequisite && isActive(prerequisite)) {
-        dependants.set(awaited, dependants.get(awaited) ?? []).get(awaited)?.push(id);
+        dependants
+          .set(awaited, dependants.get(awaited) ?? [])
+          .get(awaited)
+          ?.push(id);
       } else {
-        const fate = !prerequisite ? 'was discarded' : prerequisite.state === 'failed' ? 'failed' : 'was stopped';
+        const fate = !prerequisite
+          ? 'was discarded'
+          : prerequisite.state === 'failed'
+            ? 'failed'
+            : 'was stopped';
         blocked.set(id, `Waits for ${awaited}, which ${fate}`);
       }
     }
   }
   // A map's iterator also visits what is added on the way.
   for (const [id, reason] of blocked) {
-    for (const dependant of dependants.get(id) ?? []) if (!blocked.has(dependant)) blocked.set(dependant, reason);
+    for (const dependant of dependants.get(id) ?? [])
+      if (!blocked.has(dependant)) blocked.set(dependant, reason);
   }
   return blocked;
 }

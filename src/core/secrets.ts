@@ -28,14 +28,15 @@ export class Secrets {
 
   /** A copy of plain data with every text in it masked. */
   maskAll<Value>(value: Value): Value {
-    const mask = (_key: string, field: unknown): unknown => (typeof field === 'string' ? this.mask(field) : field);
+    const mask = (_key: string, field: unknown): unknown =>
+      typeof field === 'string' ? this.mask(field) : field;
     return JSON.parse(JSON.stringify(value, mask)) as Value;
   }
 
   /** Splits text that is still arriving into a masked part, and an end that could grow into a secret. */
   splitStream(text: string): [settled: string, unsettled: string] {
     let cut = text.length;
-    for (let moved = true; moved; ) {
+    for (let moved = true; moved;) {
       const earliest = Math.min(cut, ...this.values.map((value) => startAcross(text, cut, value)));
       moved = earliest < cut;
       cut = earliest;

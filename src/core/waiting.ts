@@ -1,5 +1,9 @@
 /** Gives up on a promise `graceMs` after the signal aborts. The work behind it is the caller's to end. */
-export function untilAborted<Value>(promise: Promise<Value>, signal: AbortSignal, graceMs = 0): Promise<Value> {
+export function untilAborted<Value>(
+  promise: Promise<Value>,
+  signal: AbortSignal,
+  graceMs = 0,
+): Promise<Value> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => void setTimeout(() => reject(signal.reason as Error), graceMs);
     if (signal.aborted) giveUp();

@@ -6,5 +6,7 @@ import { FleetError } from '../core/errors.ts';
 export const loadAdapter: AdapterLoader = async ({ adapter: name, options }) => {
   const adapter = await loadBuiltIn(name, options);
   if (adapter) return adapter;
-  throw new FleetError(`There is no adapter "${name}". Use one of: ${catalog.map((it) => it.name).join(', ')}.`);
+  throw new FleetError(
+    `There is no adapter "${name}". Use one of: ${catalog.map((it) => it.name).join(', ')}.`,
+  );
 };

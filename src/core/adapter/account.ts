@@ -28,24 +28,33 @@ export function accountKey(ship: Ship, place: Place): string {
 }
 
 /** Absent for the ambient login. */
-export function accountFolder({ adapter, account, config_dir: folder }: Ship, place: Place): string | undefined {
+export function accountFolder(
+  { adapter, account, config_dir: folder }: Ship,
+  place: Place,
+): string | undefined {
   if (folder) return resolvePath(folder, place);
   return account && join(place.home, 'accounts', safeName(adapter), safeName(account));
 }
 
 /** The values that the ship's `env` takes from the user's environment. */
 export function referencedValues(ship: Ship): string[] {
-  return Object.values(ship.env).flatMap((value) => [...value.matchAll(REFERENCE)].map(([whole]) => expand(whole, ship)));
+  return Object.values(ship.env).flatMap((value) =>
+    [...value.matchAll(REFERENCE)].map(([whole]) => expand(whole, ship)),
+  );
 }
 
 function expand(text: string, ship: Ship): string {
   return text.replace(REFERENCE, (_whole, name: string) => {
     const value = process.env[name];
-    if (value === undefined) throw new FleetError(`The env of ship ${ship.id} reads \${${name}}, which is not set.`);
+    if (value === undefined)
+      throw new FleetError(`The env of ship ${ship.id} reads \${${name}}, which is not set.`);
     return value;
   });
 }
 
 function resolvePath(path: string, { folder }: Place): string {
-  return resolve(folder, path.replace(/^~(?=$|[\\/])/, () => homedir()));
+  return resolve(
+    folder,
+    path.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
 }

@@ -33,7 +33,13 @@ export async function probe({ ship, location }: ProbeOrders, load: AdapterLoader
       adapter.availableModels(account).catch(() => undefined),
     ]);
     const problem = auth.loggedIn ? undefined : (auth.detail ?? `Ship ${ship.id} is signed out.`);
-    return secrets.maskAll({ problem, auth, models, capabilities: adapter.capabilities, levels: adapter.levels });
+    return secrets.maskAll({
+      problem,
+      auth,
+      models,
+      capabilities: adapter.capabilities,
+      levels: adapter.levels,
+    });
   } catch (error) {
     return { problem: secrets.mask(messageOf(error)) };
   }

@@ -19,10 +19,14 @@ import type { Runs } from './runs.ts';
 
 /** `token` is the same when a command is sent again to a new engine. */
 export type Handlers = {
-  [Name in CommandName]: (args: CommandArgs<Name>, token: string) => Promise<CommandResult<Name>> | CommandResult<Name>;
+  [Name in CommandName]: (
+    args: CommandArgs<Name>,
+    token: string,
+  ) => Promise<CommandResult<Name>> | CommandResult<Name>;
 };
 
-const HANDED_BACK = 'I took this conversation over in my terminal and now hand it back. Finish what is left of the mission, if anything.';
+const HANDED_BACK =
+  'I took this conversation over in my terminal and now hand it back. Finish what is left of the mission, if anything.';
 
 /** Where commands come in: it checks them, and turns them into journal events and orders to runners. */
 export class Bridge implements Handlers {
@@ -40,14 +44,20 @@ export class Bridge implements Handlers {
       this.deck.source.reload();
       const roster = this.roster();
       const wanted = roster.withPrerequisites(ids ?? roster.unfinished());
-      this.deck.journal.record(...(await this.queue(wanted.filter((id) => !isFinished(roster.record(id))), unattended)));
+      this.deck.journal.record(
+        ...(await this.queue(
+          wanted.filter((id) => !isFinished(roster.record(id))),
+          unattended,
+        )),
+      );
       return { ids: wanted };
     });
   }
 
   steer({ id, message }: CommandArgs<'steer'>, token: string): { delivery: Delivery } {
     const record = this.recordOf(id);
-    if (!record || !isActive(record)) throw new FleetError(`${id} is not running. Resume it with your message instead.`);
+    if (!record || !isActive(record))
+      throw new FleetError(`${id} is not running. Resume it with your message instead.`);
     this.deck.journal.record(...this.messageEvents(id, message, token));
     this.runs.forwardMessages(record);
     const { steering, phase } = this.runs.handles.get(id)?.status ?? {};
@@ -63,7 +73,8 @@ export class Bridge implements Handlers {
       if (record?.run || record?.state === 'manual') {
         return message?.trim() ? this.steer({ id, message }, token) : { delivery: 'next-run' };
       }
-      if (this.roster().record(id)?.state === 'merged') throw new FleetError(`${id} is merged. Start a new mission instead.`);
+      if (this.roster().record(id)?.state === 'merged')
+        throw new FleetError(`${id} is merged. Start a new mission instead.`);
       const queued = await this.queue(this.roster().withPrerequisites([id]), unattended ?? false);
       this.deck.journal.record(...queued, ...(message?.trim() ? this.messageEvents(id, message, token) : []));
       return { delivery: 'next-run' };
@@ -78,8 +89,15 @@ export class Bridge implements Handlers {
     const active = named.filter(isActive);
     const takeovers = active.flatMap(({ takeoverId }) => takeoverId ?? []);
     // The queue first, so that nothing starts in a slot that a stopped run frees.
-    journal.record(...active.filter(({ run }) => !run).map(({ mission }) => ({ type: 'halted', id: mission.id, state: 'stopped' }) as const));
-    await Promise.all([...active.map((record) => this.runs.stop(record)), ...takeovers.map((it) => sweep(it))]);
+    journal.record(
+      ...active
+        .filter(({ run }) => !run)
+        .map(({ mission }) => ({ type: 'halted', id: mission.id, state: 'stopped' }) as const),
+    );
+    await Promise.all([
+      ...active.map((record) => this.runs.stop(record)),
+      ...takeovers.map((it) => sweep(it)),
+    ]);
     return { ids: active.map(({ mission }) => mission.id) };
   }
 
@@ -87,11 +105,13 @@ export class Bridge implements Handlers {
     this.recordOf(id);
     const { runner, status } = this.runs.handles.get(id) ?? {};
     const open = status?.requests?.find((it) => it.id === (requestId ?? it.id));
-    if (!runner || !open) throw new FleetError(`${id} is not waiting for ${requestId ? 'that' : 'an'} answer.`);
+    if (!runner || !open)
+      throw new FleetError(`${id} is not waiting for ${requestId ? 'that' : 'an'} answer.`);
     checkAnswer(id, open.request, answer);
 
     const command = open.request.kind === 'approval' ? open.request.command : undefined;
-    if (always && !command) throw new UsageError('Only a command can always be allowed. Approve this request once.');
+    if (always && !command)
+      throw new UsageError('Only a command can always be allowed. Approve this request once.');
     const allow = always && command ? exactPattern(command) : undefined;
     if (allow) await (await import('../config/edit.ts')).addLocalAllow(this.deck.location.folder, allow);
     await runner.call('answer', { requestId: open.id, answer, allow });
@@ -123,7 +143,16 @@ export class Bridge implements Handlers {
       const { worktree, mission, work, level = ship.permissions } = record;
       const permissions = { level, allow: [...source.config.allow, ...ship.allow] };
       const cwd = workFolder(location, worktree);
-      return { takeoverId, ship, conversationId, worktree, cwd, base: work.base, permissions, model: mission.model ?? ship.model };
+      return {
+        takeoverId,
+        ship,
+        conversationId,
+        worktree,
+        cwd,
+        base: work.base,
+        permissions,
+        model: mission.model ?? ship.model,
+      };
     });
   }
 
@@ -149,7 +178,9 @@ export class Bridge implements Handlers {
 
   async probeShips(): Promise<void> {
     const { source, registry } = this.deck;
-    await Promise.all(source.config.ships.filter(({ enabled }) => enabled).map((ship) => registry.probe(ship)));
+    await Promise.all(
+      source.config.ships.filter(({ enabled }) => enabled).map((ship) => registry.probe(ship)),
+    );
   }
 
   /** The events that queue these missions as the config now has them. Those that run are left as they are. */
@@ -157,7 +188,8 @@ export class Bridge implements Handlers {
     const { location, source, registry, journal } = this.deck;
     const roster = this.roster();
     const { branch, commit } = await readHead(location.checkout);
-    const isUnderWay = (id: string): boolean => ['running', 'manual'].includes(journal.state.missions.get(id)?.state ?? '');
+    const isUnderWay = (id: string): boolean =>
+      ['running', 'manual'].includes(journal.state.missions.get(id)?.state ?? '');
 
     const events = new Map<string, JournalEvent>();
     for (const id of ids.filter((it) => !isUnderWay(it))) {

@@ -57,7 +57,8 @@ export class ConfigSource {
     };
     const { folder } = this.location;
     const inner = join(folder, '.fleet');
-    if (existsSync(folder)) this.watchers.push(watch(folder, (_event, name) => name === '.fleet' && changed()));
+    if (existsSync(folder))
+      this.watchers.push(watch(folder, (_event, name) => name === '.fleet' && changed()));
     if (existsSync(inner)) this.watchers.push(watch(inner, changed));
     for (const watcher of this.watchers) watcher.on('error', changed);
   }
@@ -79,7 +80,9 @@ export class ConfigSource {
 
     const accepted = this.accepted();
     const isNewShared = !accept && accepted !== undefined && accepted.shared !== texts.shared;
-    const before = isNewShared ? (this.parse({ ...texts, shared: accepted.shared }) ?? this.parse(accepted)) : undefined;
+    const before = isNewShared
+      ? (this.parse({ ...texts, shared: accepted.shared }) ?? this.parse(accepted))
+      : undefined;
     this.unacceptedChanges = before ? describeWidening(before, config) : [];
     if (this.unacceptedChanges.length > 0) return before;
 

@@ -59,7 +59,9 @@ export class Engine {
       registry: new Registry(location, programs, onChange),
     };
     this.runs = new Runs(this.deck);
-    this.pool = new Pool(this.deck, (path) => [...this.participants].some((it) => it.openedWorktree === path));
+    this.pool = new Pool(this.deck, (path) =>
+      [...this.participants].some((it) => it.openedWorktree === path),
+    );
     this.bridge = new Bridge(this.deck, this.runs, this.pool);
   }
 
@@ -110,7 +112,9 @@ export class Engine {
 
   private decide(): Map<string, Decision> {
     const { journal, source } = this.deck;
-    const awaitingUser = [...this.runs.handles].filter(([, { status }]) => status.requests?.length).map(([id]) => id);
+    const awaitingUser = [...this.runs.handles]
+      .filter(([, { status }]) => status.requests?.length)
+      .map(([id]) => id);
     return schedule({
       missions: journal.state.missions,
       ships: this.ships(),
@@ -125,8 +129,10 @@ export class Engine {
     let changed = false;
     for (const [id, record] of journal.state.missions) {
       const decision = decisions.get(id);
-      if (decision?.kind === 'place') this.runs.start(record, decision, this.pool.worktreeFor(record.worktree));
-      else if (decision?.kind === 'refuse') journal.record({ type: 'halted', id, state: 'failed', reason: decision.reason });
+      if (decision?.kind === 'place')
+        this.runs.start(record, decision, this.pool.worktreeFor(record.worktree));
+      else if (decision?.kind === 'refuse')
+        journal.record({ type: 'halted', id, state: 'failed', reason: decision.reason });
       else continue;
       changed = true;
     }

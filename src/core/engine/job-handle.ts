@@ -9,11 +9,23 @@ import { connect, newSocketPath } from '../ipc/socket.ts';
 import type { FleetLocation } from '../location.ts';
 import { startDetached } from '../process/detach.ts';
 import { isRunnerAlive, sweep } from '../process/sweep.ts';
-import { jobFile, type EngineMethods, type JobOrders, type JobSpec, type JobStatus, type RunnerMethods } from '../runner/protocol.ts';
+import {
+  jobFile,
+  type EngineMethods,
+  type JobOrders,
+  type JobSpec,
+  type JobStatus,
+  type RunnerMethods,
+} from '../runner/protocol.ts';
 import type { JobRef } from '../state/records.ts';
 
 /** Starts a runner. It gets its orders only after `journal` has noted it, so none ever works unrecorded. */
-export function launchJob(location: FleetLocation, programs: string, spec: JobSpec, journal: (job: JobRef) => void): void {
+export function launchJob(
+  location: FleetLocation,
+  programs: string,
+  spec: JobSpec,
+  journal: (job: JobRef) => void,
+): void {
   const jobId = randomId();
   const socket = newSocketPath(location.home);
   const log = jobFile(location, jobId, 'log');
@@ -22,7 +34,8 @@ export function launchJob(location: FleetLocation, programs: string, spec: JobSp
   const runner = startDetached(programs, 'runner', { cwd, jobId, output });
   closeSync(output);
   try {
-    if (!runner.pid) throw new FleetError('Fleet could not start a process. The machine may be out of memory.');
+    if (!runner.pid)
+      throw new FleetError('Fleet could not start a process. The machine may be out of memory.');
     journal({ id: jobId, pid: runner.pid, socket });
     runner.stdin?.write(JSON.stringify({ ...spec, jobId, socket, location } satisfies JobOrders));
   } finally {
@@ -116,7 +129,8 @@ export class JobHandle {
     const printed = existsSync(log) ? readFileSync(log, 'utf8') : '';
     await this.watcher.onEnd(this.status, firstLine(/^\w*Error\b.*/m.exec(printed)?.[0] ?? '', 200));
     const socketFile = process.platform === 'win32' ? [] : [this.job.socket];
-    for (const path of [log, jobFile(this.location, this.job.id, 'json'), ...socketFile]) rmSync(path, { force: true });
+    for (const path of [log, jobFile(this.location, this.job.id, 'json'), ...socketFile])
+      rmSync(path, { force: true });
   }
 
   private storedStatus(): JobStatus {

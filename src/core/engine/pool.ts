@@ -44,9 +44,17 @@ export class Pool {
     if (!this.isOurs(worktree)) {
       journal.record({ type: 'pool', worktree });
     } else if (this.isOpenInWindow(worktree)) {
-      journal.record({ type: 'pool', worktree, entry: { state: 'kept', reason: 'a window is open on it', savedAs } });
+      journal.record({
+        type: 'pool',
+        worktree,
+        entry: { state: 'kept', reason: 'a window is open on it', savedAs },
+      });
     } else {
-      this.start('removing', { kind: 'removal', worktree, savedAs, teardown: source.config.worktree.teardown }, savedAs);
+      this.start(
+        'removing',
+        { kind: 'removal', worktree, savedAs, teardown: source.config.worktree.teardown },
+        savedAs,
+      );
     }
   }
 
@@ -64,9 +72,14 @@ export class Pool {
     const onEnd = async ({ outcome }: JobStatus): Promise<void> => {
       if (!outcome) await clearStaleLocks(worktree);
       const reason = outcome?.reason ?? 'its removal was cut short';
-      const kept = outcome?.state === 'done' ? undefined : ({ state: 'kept', reason, savedAs: chore.savedAs } as const);
+      const kept =
+        outcome?.state === 'done' ? undefined : ({ state: 'kept', reason, savedAs: chore.savedAs } as const);
       // A spare whose setup failed still saves the checkout. The mission that takes it shows the failure.
-      journal.record({ type: 'pool', worktree, entry: chore.state === 'preparing' ? { state: 'ready' } : kept });
+      journal.record({
+        type: 'pool',
+        worktree,
+        entry: chore.state === 'preparing' ? { state: 'ready' } : kept,
+      });
       this.handles.delete(worktree);
     };
     this.handles.set(worktree, new JobHandle(location, chore.job, { onEnd, onFault, onChange: () => {} }));
@@ -79,7 +92,9 @@ export class Pool {
   }
 
   private inState(state: PoolEntry['state']): string[] {
-    return [...this.deck.journal.state.pool].filter(([, entry]) => entry.state === state).map(([path]) => path);
+    return [...this.deck.journal.state.pool]
+      .filter(([, entry]) => entry.state === state)
+      .map(([path]) => path);
   }
 
   private isOurs(worktree: string): boolean {

@@ -19,7 +19,9 @@ export class Roster {
     const mission = this.configured.get(id) ?? this.records.get(id)?.mission;
     if (mission) return mission;
     const known = [...this.configured.keys(), ...this.records.keys()];
-    throw new UsageError(`There is no mission "${id}".${known.length > 0 ? ` Did you mean "${closest(id, known)}"?` : ''}`);
+    throw new UsageError(
+      `There is no mission "${id}".${known.length > 0 ? ` Did you mean "${closest(id, known)}"?` : ''}`,
+    );
   }
 
   /** The record of the mission's present brief. */

@@ -22,7 +22,11 @@ export class Runs {
     for (const record of deck.journal.state.missions.values()) if (record.run) this.watch(record, record.run);
   }
 
-  start(record: MissionRecord, { ship, level, reason }: Extract<Route, { kind: 'place' }>, worktree: string): void {
+  start(
+    record: MissionRecord,
+    { ship, level, reason }: Extract<Route, { kind: 'place' }>,
+    worktree: string,
+  ): void {
     const { location, programs, journal, source } = this.deck;
     const { key, mission, origin, unattended, work, messages } = record;
     const spec: RunSpec = {
@@ -61,14 +65,20 @@ export class Runs {
     const handle = new JobHandle(location, run.job, {
       onChange,
       onFault,
-      onConnect: (runner) => (record.run?.stopping ? runner.notify('stop', null) : this.forwardMessages(record)),
+      onConnect: (runner) =>
+        record.run?.stopping ? runner.notify('stop', null) : this.forwardMessages(record),
       onEnd: (status, lastWords) => this.conclude(record, run, status, lastWords),
     });
     this.handles.set(record.mission.id, handle);
     if (run.stopping) void this.enforceStop(handle);
   }
 
-  private async conclude(record: MissionRecord, run: ActiveRun, status: JobStatus, lastWords: string): Promise<void> {
+  private async conclude(
+    record: MissionRecord,
+    run: ActiveRun,
+    status: JobStatus,
+    lastWords: string,
+  ): Promise<void> {
     const { location, journal, registry, source } = this.deck;
     const { outcome, work = record.work, usage = {}, delivered = [], refusals = [] } = status;
     const { worktree, key, mission } = record;
@@ -84,14 +94,31 @@ export class Runs {
     if (ship && shipProblem) registry.noteProblem(ship, shipProblem);
 
     const at = outcome?.endedAt ?? Date.now();
-    const event: RunEnded = { type: 'run-ended', ...ending, work, usage, delivered, refusals, elapsedMs: at - run.startedAt };
-    appendToTranscript(transcriptPath(location, key), { type: 'run-ended', at, state: ending.state, reason: ending.reason });
+    const event: RunEnded = {
+      type: 'run-ended',
+      ...ending,
+      work,
+      usage,
+      delivered,
+      refusals,
+      elapsedMs: at - run.startedAt,
+    };
+    appendToTranscript(transcriptPath(location, key), {
+      type: 'run-ended',
+      at,
+      state: ending.state,
+      reason: ending.reason,
+    });
     journal.record({ id: mission.id, ...event });
     this.handles.delete(mission.id);
   }
 
   private prerequisite(id: string): Prerequisite {
     const { state, work } = this.deck.journal.state.missions.get(id) ?? {};
-    return { id, summary: work?.summary, ...(state !== 'merged' && { tip: work?.tip, branch: work?.branch }) };
+    return {
+      id,
+      summary: work?.summary,
+      ...(state !== 'merged' && { tip: work?.tip, branch: work?.branch }),
+    };
   }
 }

@@ -101,7 +101,11 @@ export class FleetSession {
 
     let provide: (engine: Promise<Engine>) => void = () => {};
     const host = new Host(new Promise((resolve) => (provide = resolve)));
-    const { lock, holder } = await contend(join(location.stateDir, 'locks', 'engine'), location.home, (socket) => host.welcome(socket));
+    const { lock, holder } = await contend(
+      join(location.stateDir, 'locks', 'engine'),
+      location.home,
+      (socket) => host.welcome(socket),
+    );
 
     if (holder) {
       const peer = openPeer<HostMethods, GuestMethods>(holder, { snapshot: participant.onSnapshot });
@@ -112,7 +116,11 @@ export class FleetSession {
         if (error instanceof HungUp) return undefined;
         throw error;
       }
-      return { execute: (order) => peer.call('execute', order), lost: peer.closed, close: () => peer.close() };
+      return {
+        execute: (order) => peer.call('execute', order),
+        lost: peer.closed,
+        close: () => peer.close(),
+      };
     }
 
     provide(import('./engine.ts').then(({ Engine }) => Engine.open(location, options)));

@@ -12,7 +12,9 @@ export function keepStandby(session: FleetSession, location: FleetLocation, prog
   let standby: ChildProcess | undefined;
   let restart: NodeJS.Timeout | undefined;
   const check = (): void => {
-    const isQueued = session.snapshot.missions.some((mission) => mission.state === 'queued' && isUnderWay(mission));
+    const isQueued = session.snapshot.missions.some(
+      (mission) => mission.state === 'queued' && isUnderWay(mission),
+    );
     if (standby || !isQueued) return;
     standby = startDetached(programs, 'standby', { cwd: location.stateDir }).once('close', () => {
       standby = undefined;

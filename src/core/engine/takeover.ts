@@ -8,7 +8,10 @@ import type { FleetSession } from './session.ts';
 
 /** Runs the vendor's own interface on a mission's conversation in this terminal, and then hands it back. */
 export async function takeOverHere(session: FleetSession, id: string, load: AdapterLoader): Promise<void> {
-  const { takeoverId, ship, conversationId, worktree, cwd, base, ...options } = await session.send('takeOver', { id });
+  const { takeoverId, ship, conversationId, worktree, cwd, base, ...options } = await session.send(
+    'takeOver',
+    { id },
+  );
   try {
     const { adapter, account } = await musterCrew(ship, session.location, load);
     if (!adapter.terminal) throw new FleetError(`The agent of ship ${ship.id} has no terminal interface.`);

@@ -43,11 +43,16 @@ function belongsTo(record: MissionRecord, mission: Mission): boolean {
 
 function viewIdle({ id, brief, depends }: Mission, earlier?: MissionRecord): MissionView {
   const branch = earlier?.state !== 'merged' && earlier?.work.branch;
-  const warnings = branch ? [`Its brief has changed. The next run starts afresh, and sets aside the work on ${branch}.`] : undefined;
+  const warnings = branch
+    ? [`Its brief has changed. The next run starts afresh, and sets aside the work on ${branch}.`]
+    : undefined;
   return { id, brief, depends, state: 'idle', warnings };
 }
 
-function viewRecord(record: MissionRecord, { location, records, decisions, statusOf }: ViewSources): MissionView {
+function viewRecord(
+  record: MissionRecord,
+  { location, records, decisions, statusOf }: ViewSources,
+): MissionView {
   const { mission, state, worktree, run } = record;
   const live = statusOf(mission.id) ?? {};
   const work = live.work ?? record.work;
@@ -63,7 +68,10 @@ function viewRecord(record: MissionRecord, { location, records, decisions, statu
     id: mission.id,
     state: state === 'manual' ? 'running' : requests ? 'needs-input' : state,
     phase: state === 'manual' ? 'manual' : run && (run.stopping ? 'stopping' : (live.phase ?? 'setup')),
-    reason: decision?.kind === 'place' ? `Ready to start on ${decision.ship.id}` : (decision?.reason ?? record.reason),
+    reason:
+      decision?.kind === 'place'
+        ? `Ready to start on ${decision.ship.id}`
+        : (decision?.reason ?? record.reason),
     blocked: decision?.kind === 'blocked' || undefined,
     brief: mission.brief,
     depends: mission.depends,
@@ -88,7 +96,10 @@ function viewRecord(record: MissionRecord, { location, records, decisions, statu
   };
 }
 
-function outdatedPrerequisites(builtOn: Record<string, string> = {}, records: ViewSources['records']): string[] {
+function outdatedPrerequisites(
+  builtOn: Record<string, string> = {},
+  records: ViewSources['records'],
+): string[] {
   return Object.entries(builtOn).flatMap(([id, tip]) => {
     const prerequisite = records.get(id);
     if (prerequisite?.work.tip === tip) return [];

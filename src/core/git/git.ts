@@ -34,7 +34,11 @@ export async function gitList(cwd: string, args: readonly string[], options?: Gi
 }
 
 /** For a command whose failure is an answer. */
-export async function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+export async function tryGit(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<GitResult> {
   let result = await spawnGit(cwd, args, options);
   for (const wait of CLASH_WAITS_MS) {
     if (result.ok || !CLASH.test(result.stderr)) break;
@@ -44,13 +48,19 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
   return result;
 }
 
-function spawnGit(cwd: string, args: readonly string[], { input, env, signal }: GitOptions): Promise<GitResult> {
+function spawnGit(
+  cwd: string,
+  args: readonly string[],
+  { input, env, signal }: GitOptions,
+): Promise<GitResult> {
   const quiet = { LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_OPTIONAL_LOCKS: '0' };
   const options = { cwd, signal, env: { ...userEnvironment(), ...quiet, ...env }, maxBuffer: Infinity };
   return new Promise((resolve, reject) => {
     const child = execFile('git', args, { ...options, windowsHide: true }, (error, stdout, stderr) => {
       if (hasCode(error, 'ENOENT')) {
-        reject(new FleetError(existsSync(cwd) ? 'git is not on PATH. Install it.' : `${cwd} does not exist.`));
+        reject(
+          new FleetError(existsSync(cwd) ? 'git is not on PATH. Install it.' : `${cwd} does not exist.`),
+        );
       } else {
         resolve({ ok: !error, stdout: stdout.replace(/\n$/, ''), stderr: stderr.trim() });
       }

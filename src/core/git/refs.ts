@@ -16,12 +16,16 @@ export interface Head {
 }
 
 export async function readHead(cwd: string): Promise<Head> {
-  const [commit = '', ref = ''] = (await git(cwd, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split('\n');
+  const [commit = '', ref = ''] = (
+    await git(cwd, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])
+  ).split('\n');
   return { commit, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] };
 }
 
 export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
-  return ancestor === descendant || (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).ok;
+  return (
+    ancestor === descendant || (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).ok
+  );
 }
 
 /** Leaves out each commit that another of them already holds, and keeps the order. */
@@ -34,11 +38,24 @@ export async function independentCommits(cwd: string, commits: readonly string[]
 
 /** The checkout or worktree that has the branch checked out, if any. */
 export async function whereCheckedOut(cwd: string, branch: string): Promise<string | undefined> {
-  return (await git(cwd, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`])).trim() || undefined;
+  return (
+    (await git(cwd, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`])).trim() || undefined
+  );
 }
 
 /** Fails, rather than moves the branch, when the name is taken. */
-export async function tryCreateBranch(cwd: string, branch: string, commit: string): Promise<string | undefined> {
-  const { ok, stderr } = await tryGit(cwd, ['update-ref', '-m', 'fleet: start', `refs/heads/${branch}`, commit, '']);
+export async function tryCreateBranch(
+  cwd: string,
+  branch: string,
+  commit: string,
+): Promise<string | undefined> {
+  const { ok, stderr } = await tryGit(cwd, [
+    'update-ref',
+    '-m',
+    'fleet: start',
+    `refs/heads/${branch}`,
+    commit,
+    '',
+  ]);
   return ok ? undefined : stderr;
 }

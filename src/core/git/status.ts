@@ -11,8 +11,18 @@ export interface Change {
 }
 
 export async function listChanges(worktree: string): Promise<Change[]> {
-  const entries = await gitList(worktree, ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames']);
-  return entries.map((entry) => ({ path: entry.slice(3), untracked: entry[0] === '?', unstaged: entry[1] !== ' ' }));
+  const entries = await gitList(worktree, [
+    'status',
+    '--porcelain',
+    '-z',
+    '--untracked-files=all',
+    '--no-renames',
+  ]);
+  return entries.map((entry) => ({
+    path: entry.slice(3),
+    untracked: entry[0] === '?',
+    unstaged: entry[1] !== ' ',
+  }));
 }
 
 export function gitFolder(worktree: string): Promise<string> {

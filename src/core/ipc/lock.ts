@@ -17,7 +17,11 @@ export type Contest = { lock: Lock; holder?: never } | { holder: Socket; lock?: 
  * A lock is a listening socket, so the system frees it the moment its holder dies: no heartbeat, and
  * no stale period. Holders take numbered files in `folder`, and the highest names the current socket.
  */
-export async function contend(folder: string, home: string, onVisitor?: (socket: Socket) => void): Promise<Contest> {
+export async function contend(
+  folder: string,
+  home: string,
+  onVisitor?: (socket: Socket) => void,
+): Promise<Contest> {
   for (;;) {
     const latest = Math.max(0, ...terms(folder));
     const address = readJson<string>(join(folder, String(latest)));
@@ -32,7 +36,12 @@ export async function contend(folder: string, home: string, onVisitor?: (socket:
 }
 
 /** Waits for one of `count` locks in `folder`. */
-export async function acquireOneOf(folder: string, home: string, count: number, onWait: () => void): Promise<Lock> {
+export async function acquireOneOf(
+  folder: string,
+  home: string,
+  count: number,
+  onWait: () => void,
+): Promise<Lock> {
   for (;;) {
     const holders: Socket[] = [];
     try {

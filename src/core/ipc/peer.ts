@@ -40,7 +40,11 @@ export function openPeer<Remote extends Methods<Remote>, Local extends Methods<L
   const silent = { errorListener: (): void => {} };
   const server = new JSONRPCServer(silent);
   server.mapErrorToJSONRPCErrorResponse = (id, error) =>
-    createJSONRPCErrorResponse(id, error instanceof UsageError ? BAD_USAGE : error instanceof HungUp ? HUNG_UP : FAILED, messageOf(error));
+    createJSONRPCErrorResponse(
+      id,
+      error instanceof UsageError ? BAD_USAGE : error instanceof HungUp ? HUNG_UP : FAILED,
+      messageOf(error),
+    );
   for (const name in methods) server.addMethod(name, (params) => methods[name](params as never));
 
   const client = new JSONRPCClient((message) => {
@@ -49,7 +53,9 @@ export function openPeer<Remote extends Methods<Remote>, Local extends Methods<L
   });
   const rpc = new JSONRPCServerAndClient(server, client, silent);
   createInterface({ input: socket })
-    .on('line', (line) => parseJsonLines(line).forEach((message) => void rpc.receiveAndSend(message).catch(() => {})))
+    .on('line', (line) =>
+      parseJsonLines(line).forEach((message) => void rpc.receiveAndSend(message).catch(() => {})),
+    )
     .on('error', () => {});
 
   return {

@@ -44,5 +44,7 @@ export function markerText(jobId: string): string {
 }
 
 function without(env: NodeJS.ProcessEnv, unwanted: (name: string) => boolean): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name, value]) => value !== undefined && !unwanted(name)));
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value]) => value !== undefined && !unwanted(name)),
+  );
 }

@@ -80,7 +80,11 @@ function linuxPids(): number[] {
 }
 
 /** Empty for a process that has just ended, or is another user's. */
-function readProc(pid: number, file: string, read: (path: string, as: 'utf8') => string = readFileSync): string {
+function readProc(
+  pid: number,
+  file: string,
+  read: (path: string, as: 'utf8') => string = readFileSync,
+): string {
   try {
     return read(`/proc/${pid}/${file}`, 'utf8');
   } catch {

@@ -19,7 +19,10 @@ const TAIL_LENGTH = 12_000;
 const DRAIN_MS = 200;
 
 /** Runs a command of the user's, such as `setup`, in the system's shell. */
-export async function runShell(command: string, { cwd, env, signal, onOutput }: ShellOptions): Promise<ShellResult> {
+export async function runShell(
+  command: string,
+  { cwd, env, signal, onOutput }: ShellOptions,
+): Promise<ShellResult> {
   const { execa } = await import('execa');
   signal?.throwIfAborted();
   const child = execa(command, {
@@ -45,6 +48,7 @@ export async function runShell(command: string, { cwd, env, signal, onOutput }: 
   });
   const { exitCode, signal: killedBy, shortMessage } = await child;
   signal?.throwIfAborted();
-  const ending = exitCode === undefined ? (killedBy ?? shortMessage ?? 'no exit code') : `exit code ${exitCode}`;
+  const ending =
+    exitCode === undefined ? (killedBy ?? shortMessage ?? 'no exit code') : `exit code ${exitCode}`;
   return { ok: exitCode === 0, ending, tail };
 }

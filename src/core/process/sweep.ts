@@ -34,7 +34,9 @@ export async function findJobProcesses(jobId: string, recorded: readonly Process
   const all = await platform.listProcesses();
   const marker = markerText(jobId);
   const starts = new Map(recorded.map(({ pid, start }) => [pid, start]));
-  const found = new Set(all.filter((it) => starts.get(it.pid) === it.start || it.readLaunch().includes(marker)));
+  const found = new Set(
+    all.filter((it) => starts.get(it.pid) === it.start || it.readLaunch().includes(marker)),
+  );
 
   const children = new Map<number, ProcessInfo[]>();
   for (const it of all) children.set(it.parent, [...(children.get(it.parent) ?? []), it]);

@@ -2,7 +2,14 @@ import { existsSync } from 'node:fs';
 import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
 import { git } from '../git/git.ts';
-import { branchTip, independentCommits, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
+import {
+  branchTip,
+  independentCommits,
+  isAncestor,
+  resolveCommit,
+  tryCreateBranch,
+  whereCheckedOut,
+} from '../git/refs.ts';
 import type { Origin, Work } from '../state/records.ts';
 import { checkOut, isCheckedOut } from '../worktrees/checkout.ts';
 import { savedRef } from '../worktrees/work.ts';
@@ -29,7 +36,13 @@ export async function startBranch(run: RunContext): Promise<string> {
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
   await attach(worktree, branch);
 
-  run.establish({ branch, ownsBranch: !existing, toMerge, builtOn, base: toMerge.length > 0 ? undefined : start });
+  run.establish({
+    branch,
+    ownsBranch: !existing,
+    toMerge,
+    builtOn,
+    base: toMerge.length > 0 ? undefined : start,
+  });
   return branch;
 }
 
@@ -40,7 +53,10 @@ export async function catchUp(run: RunContext): Promise<void> {
 }
 
 /** The commits that hold the target's tip and all of the prerequisites' work. */
-async function findFoundation({ location: { checkout }, spec }: RunContext): Promise<{ heads: string[]; builtOn: Work['builtOn'] }> {
+async function findFoundation({
+  location: { checkout },
+  spec,
+}: RunContext): Promise<{ heads: string[]; builtOn: Work['builtOn'] }> {
   const { origin, prerequisites } = spec;
   const unmerged = prerequisites.flatMap(({ id, branch, tip }) => (branch && tip ? { id, branch, tip } : []));
   const [originTip, ...tips] = await Promise.all([
@@ -62,7 +78,10 @@ async function findFoundation({ location: { checkout }, spec }: RunContext): Pro
 export async function restoreBranch(run: RunContext, branch: string): Promise<void> {
   const { location, spec, work, job } = run;
   const { checkout } = location;
-  const [tip, saved] = await Promise.all([branchTip(checkout, branch), resolveCommit(checkout, savedRef(spec.key))]);
+  const [tip, saved] = await Promise.all([
+    branchTip(checkout, branch),
+    resolveCommit(checkout, savedRef(spec.key)),
+  ]);
   if (tip && isCheckedOut(spec.worktree)) return;
 
   const commit = tip ?? (await latestOf(checkout, saved, work.tip)) ?? work.base;
@@ -105,7 +124,9 @@ async function refuseIfCheckedOut(checkout: string, branch: string, ownWorktree?
 /** The second form serves where a branch named `fleet` rules out the first. */
 function defaultNames(id: string): string[] {
   const name = safeName(id);
-  const numbered = Array.from({ length: NAMES_TO_TRY }, (_, index) => (index ? `${name}-${index + 1}` : name));
+  const numbered = Array.from({ length: NAMES_TO_TRY }, (_, index) =>
+    index ? `${name}-${index + 1}` : name,
+  );
   return ['fleet/', 'fleet-'].flatMap((prefix) => numbered.map((it) => prefix + it));
 }
 

@@ -14,10 +14,14 @@ import type { RemovalSpec, SpareSpec } from './protocol.ts';
 
 const TEARDOWN_LIMIT_MS = 5 * 60_000;
 
-export async function prepareSpare(location: FleetLocation, { worktree, settings }: SpareSpec): Promise<Ending> {
+export async function prepareSpare(
+  location: FleetLocation,
+  { worktree, settings }: SpareSpec,
+): Promise<Ending> {
   setPriority(constants.priority.PRIORITY_LOW);
   const target = settings.merge.target_branch;
-  const commit = (target && (await branchTip(location.checkout, target))) || (await readHead(location.checkout)).commit;
+  const commit =
+    (target && (await branchTip(location.checkout, target))) || (await readHead(location.checkout)).commit;
   await checkOut(location, worktree, commit);
   await copyIncluded(location, worktree);
 
@@ -33,7 +37,10 @@ export async function prepareSpare(location: FleetLocation, { worktree, settings
   return { state: 'done' };
 }
 
-export async function retireWorktree(location: FleetLocation, { worktree, teardown, savedAs }: RemovalSpec): Promise<Ending> {
+export async function retireWorktree(
+  location: FleetLocation,
+  { worktree, teardown, savedAs }: RemovalSpec,
+): Promise<Ending> {
   const cwd = workFolder(location, worktree);
   if (teardown && existsSync(cwd)) {
     const signal = AbortSignal.timeout(TEARDOWN_LIMIT_MS);

@@ -33,7 +33,8 @@ export async function commitWork(run: RunContext, branch: string): Promise<Objec
   if (astray) return astray;
 
   const nested = changes.filter(isNestedRepository).map(({ path }) => path);
-  if (nested.length > 0) run.note('warning', `Not committed, since each is a repository of its own: ${listSome(nested)}`);
+  if (nested.length > 0)
+    run.note('warning', `Not committed, since each is a repository of its own: ${listSome(nested)}`);
   if (changes.length === 0) return undefined;
   await stage(worktree, changes);
   if ((await tryGit(worktree, ['diff', '--cached', '--quiet'])).ok) return undefined;
@@ -49,7 +50,8 @@ export async function commitWork(run: RunContext, branch: string): Promise<Objec
   });
   run.job.signal.throwIfAborted();
   if (ok) return undefined;
-  if (limit.aborted) throw new FleetError('The commit took over ten minutes. A hook, or signing, may wait for input.');
+  if (limit.aborted)
+    throw new FleetError('The commit took over ten minutes. A hook, or signing, may wait for input.');
   if (/^fatal: /.test(lastLines(stderr, 1))) throw new FleetError(explainFatal(stderr));
   const reason = `A git hook refused the commit: ${firstLine(lastLines(output, 1), 200) || 'it gave no reason'}`;
   return { prompt: commitRefused(lastLines(output, 200)), reason };

@@ -31,7 +31,8 @@ export class RunContext {
     this.watchdog = new Watchdog({
       timeoutMs: timeout * 60_000,
       stallMs: spec.settings.execution.stall_threshold_min * 60_000,
-      onTimeout: () => void job.halt({ state: 'failed', reason: `It ran past mission_timeout_min (${timeout}).` }),
+      onTimeout: () =>
+        void job.halt({ state: 'failed', reason: `It ran past mission_timeout_min (${timeout}).` }),
       onStall: (stalled) => job.reporter.record({ stalled }),
     });
   }

@@ -29,7 +29,8 @@ export async function converse(parts: TurnParts, request?: string): Promise<void
   const conversationId = resumableConversation(parts);
   const needsHandOver = run.work.briefed === true;
   if (!needsHandOver) run.log({ type: 'prompt', from: 'brief', text: run.spec.mission.brief });
-  if (request || (needsHandOver && !news)) run.log({ type: 'prompt', from: 'fleet', text: request ?? CARRY_ON });
+  if (request || (needsHandOver && !news))
+    run.log({ type: 'prompt', from: 'fleet', text: request ?? CARRY_ON });
   for (const { text } of messages) run.log({ type: 'prompt', from: 'user', text });
 
   let result: RunResult | undefined;

@@ -44,8 +44,11 @@ function retell(event: TranscriptEvent): string {
     case 'tool-result':
       return event.ok ? '' : '[that failed]\n';
     case 'answer':
-      if (event.answer?.decision === 'answer') return `[the user answered: ${event.answer.answers.join('; ')}]\n`;
-      return event.answer?.decision === 'deny' ? `[refused: ${event.answer.reason ?? 'no reason given'}]\n` : '';
+      if (event.answer?.decision === 'answer')
+        return `[the user answered: ${event.answer.answers.join('; ')}]\n`;
+      return event.answer?.decision === 'deny'
+        ? `[refused: ${event.answer.reason ?? 'no reason given'}]\n`
+        : '';
     default:
       return '';
   }
@@ -53,6 +56,14 @@ function retell(event: TranscriptEvent): string {
 
 async function diffSoFar({ spec: { worktree }, work }: RunContext): Promise<string> {
   const now = await snapshotWork(worktree, await listWork(worktree));
-  const diff = await git(worktree, ['diff', '--no-color', '--no-ext-diff', '--stat', '--patch', work.base ?? 'HEAD', now]);
+  const diff = await git(worktree, [
+    'diff',
+    '--no-color',
+    '--no-ext-diff',
+    '--stat',
+    '--patch',
+    work.base ?? 'HEAD',
+    now,
+  ]);
   return diff.length > DIFF_LENGTH ? `${diff.slice(0, DIFF_LENGTH)}\n… the rest is in the worktree` : diff;
 }

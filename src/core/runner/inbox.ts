@@ -21,7 +21,8 @@ export class Inbox {
   }
 
   receive(messages: readonly Message[]): void {
-    for (const message of messages) if (!this.messages.has(message.id)) this.messages.set(message.id, { ...message });
+    for (const message of messages)
+      if (!this.messages.has(message.id)) this.messages.set(message.id, { ...message });
     this.forward();
   }
 
@@ -52,7 +53,10 @@ export class Inbox {
         this.run.log({ type: 'prompt', from: 'user', text: message.text, midRun: true });
         this.markDelivered([message]);
       };
-      this.underWay.set(message, this.steer(message.text).then(arrive, () => {}));
+      this.underWay.set(
+        message,
+        this.steer(message.text).then(arrive, () => {}),
+      );
     }
   }
 }

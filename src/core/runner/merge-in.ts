@@ -16,7 +16,16 @@ export async function mergeIn(run: RunContext, askAgent: (prompt: string) => Pro
     if ((await operationUnderWay(worktree)) === 'merge') await concludeMerge(run, askAgent);
 
     const message = `Merge the work that ${run.spec.mission.id} builds on`;
-    const merge = [...NO_HOOKS, 'merge', '--ff', '--no-autostash', '--no-verify-signatures', '-m', message, commit];
+    const merge = [
+      ...NO_HOOKS,
+      'merge',
+      '--ff',
+      '--no-autostash',
+      '--no-verify-signatures',
+      '-m',
+      message,
+      commit,
+    ];
     const { ok, stderr } = await tryGit(worktree, merge, { signal: run.job.signal });
     if (ok) continue;
     if ((await unmergedFiles(worktree)).length === 0) throw new FleetError(`git merge failed: ${stderr}`);
@@ -31,7 +40,9 @@ async function concludeMerge(run: RunContext, askAgent: (prompt: string) => Prom
   let files = await unmergedFiles(worktree);
   for (let attempt = 0; files.length > 0; attempt++) {
     if (level === 'read-only' || attempt > run.verify.retries) {
-      throw new FleetError(`The work that it builds on conflicts in ${listSome(files)}. Resolve that in its worktree, and resume it.`);
+      throw new FleetError(
+        `The work that it builds on conflicts in ${listSome(files)}. Resolve that in its worktree, and resume it.`,
+      );
     }
     await askAgent(resolveConflicts(files));
     files = await filesWithMarkers(worktree, files);

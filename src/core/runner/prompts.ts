@@ -19,7 +19,10 @@ export function briefing({ prerequisites, level }: RunSpec): string {
 }
 
 export function verifyFailed(command: string, { ending, tail }: ShellResult): string {
-  return paragraphs(`The check \`${command}\` failed with ${ending}. Fix the cause. Its output ended:`, fenced(tail));
+  return paragraphs(
+    `The check \`${command}\` failed with ${ending}. Fix the cause. Its output ended:`,
+    fenced(tail),
+  );
 }
 
 export function commitRefused(output: string): string {

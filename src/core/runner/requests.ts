@@ -26,7 +26,9 @@ export class Requests {
     if (this.isListed(request)) return { decision: 'allow' };
     const id = randomId();
     this.run.log({ type: 'request', id, request });
-    const answer = await (this.run.spec.unattended ? this.refuse(request) : this.awaitUser(id, request, withdrawn));
+    const answer = await (this.run.spec.unattended
+      ? this.refuse(request)
+      : this.awaitUser(id, request, withdrawn));
     this.run.log({ type: 'answer', id, answer });
     return answer ?? { decision: 'deny' };
   }
@@ -34,7 +36,8 @@ export class Requests {
   answer(requestId: string, answer: Answer, allow?: string): void {
     if (allow) this.allow.push(allow);
     this.open.get(requestId)?.settle(answer);
-    for (const { request, settle } of this.open.values()) if (this.isListed(request)) settle({ decision: 'allow' });
+    for (const { request, settle } of this.open.values())
+      if (this.isListed(request)) settle({ decision: 'allow' });
   }
 
   withdrawAll(): void {
@@ -42,12 +45,16 @@ export class Requests {
   }
 
   private isListed(request: AgentRequest): boolean {
-    return request.kind === 'approval' && request.command !== undefined && isAllowed(request.command, this.allow);
+    return (
+      request.kind === 'approval' && request.command !== undefined && isAllowed(request.command, this.allow)
+    );
   }
 
   private refuse(request: AgentRequest): Promise<Answer> {
     const { reporter } = this.run.job;
-    reporter.record({ refusals: [...new Set([...(reporter.status.refusals ?? []), describeRequest(request)])] });
+    reporter.record({
+      refusals: [...new Set([...(reporter.status.refusals ?? []), describeRequest(request)])],
+    });
     return Promise.resolve({ decision: 'deny', reason: NOBODY_THERE });
   }
 
@@ -66,6 +73,8 @@ export class Requests {
   }
 
   private publish(): void {
-    this.run.job.reporter.record({ requests: [...this.open.values()].map(({ id, request }) => ({ id, request })) });
+    this.run.job.reporter.record({
+      requests: [...this.open.values()].map(({ id, request }) => ({ id, request })),
+    });
   }
 }

@@ -21,7 +21,12 @@ import type { TurnParts } from './turn.ts';
 import { verifyWork } from './verify.ts';
 
 /** One stretch of work on a mission: setup, agent, commit, verify. */
-export function carryOutRun(job: Job, location: FleetLocation, spec: RunSpec, load: AdapterLoader): Promise<void> {
+export function carryOutRun(
+  job: Job,
+  location: FleetLocation,
+  spec: RunSpec,
+  load: AdapterLoader,
+): Promise<void> {
   const run = new RunContext(job, location, spec);
   const inbox = new Inbox(run);
   const requests = new Requests(run);
@@ -37,7 +42,8 @@ export function carryOutRun(job: Job, location: FleetLocation, spec: RunSpec, lo
       await workUntilAccepted(parts, branch);
       return { state: 'done' };
     } catch (error) {
-      if (error instanceof TurnFailed) return { state: 'failed', reason: error.message, failure: error.failure };
+      if (error instanceof TurnFailed)
+        return { state: 'failed', reason: error.message, failure: error.failure };
       throw error;
     }
   }
@@ -59,7 +65,9 @@ async function muster({ job, spec, location }: RunContext, load: AdapterLoader):
     job.secrets.add(...referencedValues(spec.ship));
     const crew = await musterCrew(spec.ship, location, load);
     job.secrets.addCredentialsIn(crew.account.env ?? {});
-    job.reporter.mention({ steering: crew.adapter.capabilities.steer === 'mid-run' ? 'mid-run' : 'after-turn' });
+    job.reporter.mention({
+      steering: crew.adapter.capabilities.steer === 'mid-run' ? 'mid-run' : 'after-turn',
+    });
     return crew;
   } catch (error) {
     throw new TurnFailed({ kind: 'unavailable', message: messageOf(error) });
@@ -115,7 +123,9 @@ async function acceptWork(run: RunContext, branch: string): Promise<Objection | 
     tryGit(worktree, ['diff', '--quiet', run.work.base ?? 'HEAD', 'HEAD', '--']),
   ]);
   if (isUnchanged && level !== 'read-only' && !mission.allow_empty) {
-    throw new FleetError(`The agent changed nothing. It said: ${firstLine(run.work.summary ?? '', 300) || '(nothing)'}`);
+    throw new FleetError(
+      `The agent changed nothing. It said: ${firstLine(run.work.summary ?? '', 300) || '(nothing)'}`,
+    );
   }
 
   // A read-only mission could not mend a failure, and has nothing to check.

@@ -11,9 +11,14 @@ import type { Requests } from './requests.ts';
  * An agent runs its hooks and plugins from the worktree, unasked. So a mission's change to one,
  * this mission's or a prerequisite's, needs the user's approval before an agent starts on it.
  */
-export async function approveStartupFiles(run: RunContext, globs: readonly string[], requests: Requests): Promise<void> {
+export async function approveStartupFiles(
+  run: RunContext,
+  globs: readonly string[],
+  requests: Requests,
+): Promise<void> {
   const { worktree, prerequisites } = run.spec;
-  const holdsOnlyTheTarget = !run.work.briefed && run.work.ownsBranch && prerequisites.every(({ tip }) => !tip);
+  const holdsOnlyTheTarget =
+    !run.work.briefed && run.work.ownsBranch && prerequisites.every(({ tip }) => !tip);
   if (globs.length === 0 || holdsOnlyTheTarget) return;
 
   const files = await changedStartupFiles(run, globs);
@@ -21,10 +26,15 @@ export async function approveStartupFiles(run: RunContext, globs: readonly strin
   if (files.length === 0 || digest === run.work.approvedStartup) return;
 
   const title = 'Start the agent although a mission changed files that it runs at start';
-  const { decision } = await requests.ask({ kind: 'approval', title, detail: files.join('\n') }, run.job.signal);
+  const { decision } = await requests.ask(
+    { kind: 'approval', title, detail: files.join('\n') },
+    run.job.signal,
+  );
   run.job.signal.throwIfAborted();
   if (decision !== 'allow') {
-    throw new FleetError(`A mission changed what the agent runs at start, and that was not approved: ${listSome(files)}.`);
+    throw new FleetError(
+      `A mission changed what the agent runs at start, and that was not approved: ${listSome(files)}.`,
+    );
   }
   run.establish({ approvedStartup: digest });
 }
@@ -34,7 +44,16 @@ async function changedStartupFiles(run: RunContext, globs: readonly string[]): P
   const pathspecs = globs.flatMap((glob) => [`:(top,glob)${glob}`, `:(glob)${glob}`]);
   const forkPoint = await git(worktree, ['merge-base', originRevision(origin), 'HEAD']);
   const lists = await Promise.all([
-    gitList(run.cwd, ['diff', '--name-only', '-z', '--no-relative', '--diff-filter=d', forkPoint, '--', ...pathspecs]),
+    gitList(run.cwd, [
+      'diff',
+      '--name-only',
+      '-z',
+      '--no-relative',
+      '--diff-filter=d',
+      forkPoint,
+      '--',
+      ...pathspecs,
+    ]),
     // Ignored files count: an agent loads them all the same.
     gitList(run.cwd, ['ls-files', '-z', '--full-name', '--others', '--', ...pathspecs]),
   ]);

@@ -30,7 +30,10 @@ export interface TurnOrders {
 }
 
 /** Runs one turn of the agent, and turns what it does into transcript and status. */
-export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders: TurnOrders): Promise<RunResult> {
+export async function takeTurn(
+  { run, crew, inbox, requests }: TurnParts,
+  orders: TurnOrders,
+): Promise<RunResult> {
   const { job, spec, location } = run;
   const { adapter, account } = crew;
   const usageBefore = job.reporter.status.usage ?? {};
@@ -43,7 +46,8 @@ export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders
     // Some agents answer an id that they do not know by starting an empty conversation.
     if (orders.conversationId && id !== orders.conversationId) return wrongConversation.abort();
     conversationId = id;
-    if (run.work.conversation?.id !== id) run.establish({ conversation: { id, account: accountKey(spec.ship, location) } });
+    if (run.work.conversation?.id !== id)
+      run.establish({ conversation: { id, account: accountKey(spec.ship, location) } });
   }
 
   function onEvent(event: ProgressEvent): void {
@@ -51,7 +55,8 @@ export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders
     if (event.type === 'session') {
       join(event.conversationId);
       const steer = adapter.capabilities.steer === 'mid-run' && adapter.steer?.bind(adapter);
-      if (steer && !orders.isAside) inbox.openTo((text) => steer(event.conversationId, text), orders.messages);
+      if (steer && !orders.isAside)
+        inbox.openTo((text) => steer(event.conversationId, text), orders.messages);
     } else if (event.type === 'usage') {
       job.reporter.mention({ usage: addUsage(usageBefore, event.usage) });
     } else if (event.type !== 'quota') {
@@ -59,7 +64,8 @@ export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders
       if (event.type !== 'note') inbox.markDelivered(orders.messages);
       run.log(event);
       const activity = describeActivity(event);
-      if (activity && activity !== job.reporter.status.activity) job.reporter.mention({ activity, underWay: true });
+      if (activity && activity !== job.reporter.status.activity)
+        job.reporter.mention({ activity, underWay: true });
     }
   }
 
@@ -68,7 +74,10 @@ export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders
     account,
     model: spec.mission.model ?? spec.ship.model,
     effort: spec.mission.effort,
-    images: !orders.conversationId && !orders.isAside ? spec.mission.images?.map((path) => resolve(location.folder, path)) : undefined,
+    images:
+      !orders.conversationId && !orders.isAside
+        ? spec.mission.images?.map((path) => resolve(location.folder, path))
+        : undefined,
     permissions: requests.permissions,
     signal,
     onEvent,
@@ -86,7 +95,11 @@ export async function takeTurn({ run, crew, inbox, requests }: TurnParts, orders
     if (result.conversationId) join(result.conversationId);
     if (result.usage) job.reporter.record({ usage: addUsage(usageBefore, result.usage) });
     if (wrongConversation.signal.aborted) {
-      return { ...result, status: 'error', failure: { kind: 'lost-conversation', message: 'The agent did not know it.' } };
+      return {
+        ...result,
+        status: 'error',
+        failure: { kind: 'lost-conversation', message: 'The agent did not know it.' },
+      };
     }
     if (result.status === 'ok') inbox.markDelivered(orders.messages);
     if (result.status === 'ok' && result.text && !hasSpoken) run.log({ type: 'text', text: result.text });

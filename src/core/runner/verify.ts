@@ -11,15 +11,26 @@ import { verifyFailed } from './prompts.ts';
 export async function verifyWork(run: RunContext, command: string): Promise<Objection | undefined> {
   const { location, spec, job } = run;
   const waiting = (): void => job.reporter.mention({ activity: 'Waiting for its turn to verify' });
-  const turn = acquireOneOf(join(location.stateDir, 'locks', 'verify'), location.home, run.verify.concurrency, waiting);
+  const turn = acquireOneOf(
+    join(location.stateDir, 'locks', 'verify'),
+    location.home,
+    run.verify.concurrency,
+    waiting,
+  );
   const lock = await run.watchdog.excusing(untilAborted(turn, job.signal));
   try {
     const result = await run.shell('Verify', command);
     if (result.ok) return undefined;
-    return { prompt: verifyFailed(command, result), reason: `Verify "${firstLine(command)}" failed with ${result.ending}.` };
+    return {
+      prompt: verifyFailed(command, result),
+      reason: `Verify "${firstLine(command)}" failed with ${result.ending}.`,
+    };
   } finally {
     await job.sweep();
     lock.release();
-    markLeftovers(spec.worktree, (await listWork(spec.worktree)).filter(({ untracked }) => untracked));
+    markLeftovers(
+      spec.worktree,
+      (await listWork(spec.worktree)).filter(({ untracked }) => untracked),
+    );
   }
 }

@@ -20,7 +20,14 @@ export type JournalEvent =
 
 type MissionEvent =
   | { type: 'message'; message: Message }
-  | { type: 'run-started'; job: JobRef; ship: string; level: PermissionLevel; worktree: string; reason: string }
+  | {
+      type: 'run-started';
+      job: JobRef;
+      ship: string;
+      level: PermissionLevel;
+      worktree: string;
+      reason: string;
+    }
   | { type: 'stop-requested' }
   | RunEnded
   /** It left the queue, or a take-over, without a run. */
@@ -51,7 +58,8 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
     case 'queued': {
       const { key, mission, origin, unattended } = event;
       const earlier = state.missions.get(mission.id);
-      const past = earlier?.key === key ? earlier : { work: {}, messages: [], usage: {}, elapsedMs: 0, refusals: [] };
+      const past =
+        earlier?.key === key ? earlier : { work: {}, messages: [], usage: {}, elapsedMs: 0, refusals: [] };
       const fresh = { state: 'queued', reason: undefined, takeoverId: undefined, setbacks: 0 } as const;
       state.missions.set(mission.id, { ...past, ...fresh, key, mission, origin, unattended });
       return;
@@ -90,7 +98,9 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         reason: event.reason,
         run: undefined,
         work: event.work,
-        messages: record.messages.map((it) => (event.delivered.includes(it.id) ? { ...it, delivered: true } : it)),
+        messages: record.messages.map((it) =>
+          event.delivered.includes(it.id) ? { ...it, delivered: true } : it,
+        ),
         usage: addUsage(record.usage, event.usage),
         elapsedMs: record.elapsedMs + event.elapsedMs,
         refusals: event.refusals,

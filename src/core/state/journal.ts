@@ -24,7 +24,9 @@ export class Journal {
       if (!('format' in line)) {
         applyEvent(this.state, line);
       } else if (line.format > FORMAT) {
-        throw new FleetError(`${path} has format ${line.format}, from a newer Fleet. Update Fleet to open it.`);
+        throw new FleetError(
+          `${path} has format ${line.format}, from a newer Fleet. Update Fleet to open it.`,
+        );
       }
     }
     const lineBreak = text && !text.endsWith('\n') ? '\n' : '';

@@ -64,7 +64,11 @@ export class TranscriptWriter {
     const wasWithinLimit = this.bytes <= MAX_RUN_BYTES;
     this.bytes += this.lines.length;
     if (wasWithinLimit && this.bytes > MAX_RUN_BYTES) {
-      this.add({ type: 'note', level: 'warning', text: 'This run passed 256 MB of output. The rest is left out.' });
+      this.add({
+        type: 'note',
+        level: 'warning',
+        text: 'This run passed 256 MB of output. The rest is left out.',
+      });
     }
     if (this.lines) appendFileSync(this.file, this.lines);
     this.lines = '';

@@ -95,7 +95,9 @@ async function withFile(
 }
 
 async function readRange(file: FileHandle, from: number, to: number): Promise<Buffer> {
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.max(0, to - from)), { position: from });
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.max(0, to - from)), {
+    position: from,
+  });
   return buffer.subarray(0, bytesRead);
 }
 

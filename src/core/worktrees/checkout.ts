@@ -30,7 +30,9 @@ export async function checkOut(
   const add = ['worktree', 'add', '--force', '--no-checkout', '--detach', worktree, commit];
   const [hooks] = await Promise.all([userHooks(checkout), isNew && git(checkout, add)]);
   const inParallel = ['-c', 'checkout.workers=0'];
-  await git(worktree, [...hooks, ...inParallel, 'checkout', '--quiet', '--force', '--detach', commit], { signal });
+  await git(worktree, [...hooks, ...inParallel, 'checkout', '--quiet', '--force', '--detach', commit], {
+    signal,
+  });
   await fillSubmodules(worktree, signal);
   // The fleet's folder may not be in the commit at all.
   mkdirSync(workFolder(location, worktree), { recursive: true });

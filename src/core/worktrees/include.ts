@@ -12,7 +12,10 @@ const LIST = '.worktreeinclude';
 export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
   const paths = await listIncluded(location);
   if (paths.length === 0) return;
-  const included = { ...Object.fromEntries(paths.map((path) => [path, 'absent'])), ...readStamp(worktree)?.included };
+  const included = {
+    ...Object.fromEntries(paths.map((path) => [path, 'absent'])),
+    ...readStamp(worktree)?.included,
+  };
   // Noted first, so that not even a crash leaves a copy that Fleet would commit.
   updateStamp(worktree, { included });
   for (const path of paths) {
@@ -35,7 +38,14 @@ async function listIncluded({ checkout, folder }: FleetLocation): Promise<string
   const paths = new Set<string>();
   for (const root of new Set([checkout, folder])) {
     if (!existsSync(join(root, LIST))) continue;
-    const matching = ['ls-files', '-z', '--full-name', '--others', '--ignored', `--exclude-per-directory=${LIST}`];
+    const matching = [
+      'ls-files',
+      '-z',
+      '--full-name',
+      '--others',
+      '--ignored',
+      `--exclude-per-directory=${LIST}`,
+    ];
     const input = (await gitList(root, matching)).join('\0');
     const { stdout } = await tryGit(checkout, ['check-ignore', '-z', '--stdin'], { input });
     for (const path of stdout.split('\0')) if (path && existsSync(join(checkout, path))) paths.add(path);

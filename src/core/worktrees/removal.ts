@@ -14,7 +14,9 @@ import { updateStamp } from './stamp.ts';
 export async function reasonToKeep(worktree: string, savedAs?: string): Promise<string | undefined> {
   if (!isCheckedOut(worktree)) return undefined;
 
-  const user = (await platform.listWorkingFolders()).find(({ folder }) => (folder + sep).startsWith(worktree + sep));
+  const user = (await platform.listWorkingFolders()).find(({ folder }) =>
+    (folder + sep).startsWith(worktree + sep),
+  );
   if (user) return `process ${user.pid} works in it`;
 
   const work = await listWork(worktree);
@@ -24,9 +26,11 @@ export async function reasonToKeep(worktree: string, savedAs?: string): Promise<
   const submodules = await submodulesWithWork(worktree);
   if (submodules.length > 0) return `a submodule holds work that is nowhere else: ${listSome(submodules)}`;
 
-  if (work.length === 0) return (await isOnSomeRef(worktree)) ? undefined : 'it holds commits that are on no branch';
+  if (work.length === 0)
+    return (await isOnSomeRef(worktree)) ? undefined : 'it holds commits that are on no branch';
   const now = await snapshotWork(worktree, await listChanges(worktree));
-  const isSaved = savedAs !== undefined && (await tryGit(worktree, ['diff', '--quiet', savedAs, now, '--'])).ok;
+  const isSaved =
+    savedAs !== undefined && (await tryGit(worktree, ['diff', '--quiet', savedAs, now, '--'])).ok;
   return isSaved ? undefined : `it has changes that are not saved: ${listSome(work.map(({ path }) => path))}`;
 }
 
@@ -46,5 +50,7 @@ async function submodulesWithWork(worktree: string): Promise<string[]> {
   if (!existsSync(join(worktree, '.gitmodules'))) return [];
   const unsaved = 'git status --porcelain; git rev-list --max-count=1 HEAD --branches --not --remotes --tags';
   const script = `test -z "$(${unsaved})" || echo "$displaypath"`;
-  return (await git(worktree, ['submodule', 'foreach', '--quiet', '--recursive', script])).split('\n').filter(Boolean);
+  return (await git(worktree, ['submodule', 'foreach', '--quiet', '--recursive', script]))
+    .split('\n')
+    .filter(Boolean);
 }

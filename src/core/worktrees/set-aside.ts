@@ -7,7 +7,10 @@ import { isCheckedOut } from './checkout.ts';
 import { savedRef, saveWork } from './work.ts';
 
 /** Keeps all of a mission's work under a ref, which it names, and frees the branch for another attempt. */
-export async function setAside({ checkout }: FleetLocation, { key, worktree, work }: MissionRecord): Promise<string | undefined> {
+export async function setAside(
+  { checkout }: FleetLocation,
+  { key, worktree, work }: MissionRecord,
+): Promise<string | undefined> {
   if (!work.branch) return undefined;
   const ref = savedRef(key);
   const tip = await branchTip(checkout, work.branch);
@@ -17,7 +20,8 @@ export async function setAside({ checkout }: FleetLocation, { key, worktree, wor
     await git(worktree, [...NO_HOOKS, 'update-ref', '--no-deref', 'HEAD', 'HEAD']);
   } else {
     if (worktree) await tryGit(checkout, ['worktree', 'remove', '--force', worktree]);
-    if (tip && !(await isAncestor(checkout, tip, ref))) await git(checkout, ['update-ref', '--create-reflog', ref, tip]);
+    if (tip && !(await isAncestor(checkout, tip, ref)))
+      await git(checkout, ['update-ref', '--create-reflog', ref, tip]);
   }
 
   const isOursToDelete = work.ownsBranch && !(await whereCheckedOut(checkout, work.branch));

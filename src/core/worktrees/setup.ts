@@ -20,7 +20,14 @@ export interface SetupOptions {
 }
 
 /** Runs `setup`, unless what it did last time still holds. */
-export async function ensureSetup({ location, worktree, settings, cleanAt, merged, run }: SetupOptions): Promise<void> {
+export async function ensureSetup({
+  location,
+  worktree,
+  settings,
+  cleanAt,
+  merged,
+  run,
+}: SetupOptions): Promise<void> {
   const { setup: command, setup_inputs: globs } = settings;
   const folder = workFolder(location, worktree);
   if (!command) return;
@@ -28,7 +35,8 @@ export async function ensureSetup({ location, worktree, settings, cleanAt, merge
   const last = readStamp(worktree)?.setup;
   if (last?.command === command) {
     if (last.commit === cleanAt) return;
-    const holds = globs.length > 0 ? last.inputs === (await digestInputs(folder, globs)) : !cleanAt && !merged;
+    const holds =
+      globs.length > 0 ? last.inputs === (await digestInputs(folder, globs)) : !cleanAt && !merged;
     if (holds) return;
   }
 
@@ -38,7 +46,10 @@ export async function ensureSetup({ location, worktree, settings, cleanAt, merge
   try {
     result = await run(command);
   } finally {
-    markLeftovers(worktree, (await listWork(worktree)).filter(({ path }) => !work.has(path)));
+    markLeftovers(
+      worktree,
+      (await listWork(worktree)).filter(({ path }) => !work.has(path)),
+    );
   }
   if (!result.ok) {
     const said = firstLine(lastLines(result.tail, 1), 200);
@@ -47,7 +58,10 @@ export async function ensureSetup({ location, worktree, settings, cleanAt, merge
         'Mend worktree.setup in the config, or what it runs, and run the mission again.',
     );
   }
-  const [commit, inputs] = await Promise.all([git(worktree, ['rev-parse', 'HEAD']), digestInputs(folder, globs)]);
+  const [commit, inputs] = await Promise.all([
+    git(worktree, ['rev-parse', 'HEAD']),
+    digestInputs(folder, globs),
+  ]);
   updateStamp(worktree, { setup: { command, commit, inputs } });
 }
 
@@ -59,6 +73,14 @@ export function worktreeVariables(worktree: string, base = '', missionId = ''): 
 async function digestInputs(folder: string, globs: readonly string[]): Promise<string> {
   if (globs.length === 0) return '';
   const pathspecs = globs.map((glob) => `:(glob)${glob}`);
-  const paths = await gitList(folder, ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...pathspecs]);
+  const paths = await gitList(folder, [
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '--',
+    ...pathspecs,
+  ]);
   return digestFiles(folder, paths);
 }

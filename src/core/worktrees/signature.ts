@@ -19,5 +19,10 @@ export function isUntouched(worktree: string, path: string, signatures: Signatur
 export function digestFiles(folder: string, paths: readonly string[]): string {
   const content = (file: string): string =>
     statSync(file, { throwIfNoEntry: false })?.isFile() ? shortHash(readFileSync(file)) : '';
-  return shortHash(paths.toSorted().flatMap((path) => [path, content(join(folder, path))]).join('\0'));
+  return shortHash(
+    paths
+      .toSorted()
+      .flatMap((path) => [path, content(join(folder, path))])
+      .join('\0'),
+  );
 }

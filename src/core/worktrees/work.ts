@@ -32,7 +32,11 @@ export function markLeftovers(worktree: string, changes: readonly Change[]): voi
 }
 
 /** Adds changes to the index, and takes out of it each file that was copied in. */
-export async function stage(worktree: string, changes: readonly Change[], options?: GitOptions): Promise<void> {
+export async function stage(
+  worktree: string,
+  changes: readonly Change[],
+  options?: GitOptions,
+): Promise<void> {
   const { included = {} } = readStamp(worktree) ?? {};
   const update = async (flags: string[], some: readonly Change[]): Promise<void> => {
     const input = some.map(({ path }) => `${path}\0`).join('');
@@ -58,7 +62,11 @@ export async function snapshotWork(worktree: string, changes: readonly Change[])
     cpSync(join(folder, 'index'), env.GIT_INDEX_FILE, { preserveTimestamps: true });
     await stage(worktree, changes, { env });
     const tree = await git(worktree, ['write-tree'], { env });
-    return await git(worktree, ['commit-tree', '--no-gpg-sign', '-p', 'HEAD', '-m', 'Unfinished work', tree], { env });
+    return await git(
+      worktree,
+      ['commit-tree', '--no-gpg-sign', '-p', 'HEAD', '-m', 'Unfinished work', tree],
+      { env },
+    );
   } finally {
     rmSync(env.GIT_INDEX_FILE, { force: true });
   }
