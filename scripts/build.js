@@ -2,7 +2,8 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { tsImport } from 'tsx/esm/api';
 
-const common = { bundle: true, minify: true, outdir: 'dist', logLevel: 'warning' };
+const debug = process.argv.includes('--debug');
+const common = { bundle: true, minify: !debug, sourcemap: debug, outdir: 'dist', logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
 /** Programs share chunks, so that each loads only the code that it uses. */
@@ -23,8 +24,29 @@ const programs = {
   },
 };
 
+/** The editor loads `extension` in every window, and that loads `workbench` when there is a use for it. */
+const extension = {
+  ...node,
+  format: 'cjs',
+  external: ['vscode'],
+  outExtension: { '.js': '.cjs' },
+  entryPoints: { extension: 'src/extension.ts', workbench: 'src/views/workbench.ts' },
+};
+
+const webviews = {
+  ...common,
+  target: 'es2023',
+  outdir: 'dist/webview',
+  loader: { '.ttf': 'file' },
+  entryPoints: {
+    mission: 'src/views/webview/mission/main.tsx',
+    'new-mission': 'src/views/webview/new-mission/main.tsx',
+    style: 'src/views/webview/styles/index.css',
+  },
+};
+
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([programs].map((options) => build(options)));
+await Promise.all([programs, extension, webviews].map((options) => build(options)));
 
 const { jsonSchema } = await tsImport('./config-reference.js', import.meta.url);
 writeFileSync('dist/config.schema.json', JSON.stringify(jsonSchema()));

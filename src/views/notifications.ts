@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { type FleetSnapshot, isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
+import type { Fleets } from './fleets.ts';
+import { notify, type Severity } from './messages.ts';
+import type { MissionPanels } from './panels/mission-panels.ts';
+import { needsUser, statusOf } from './present/mission-look.ts';
+import type { WorkspaceFleet } from './workspace-fleet.ts';
+
+interface Seen {
+  snapshot: FleetSnapshot;
+  /** The missions that have been under way since the fleet was last at rest. */
+  batch: Set<string>;
+}
+
+/** Tells the user what needs them, and how things ended, unless they are looking at it already. */
+export function sendNotifications(fleets: Fleets, panels: MissionPanels): vscode.Disposable {
+  const seen = new WeakMap<WorkspaceFleet, Seen>();
+
+  const update = (): void => {
+    for (const fleet of fleets.all) {
+      const { snapshot, folder } = fleet;
+      const { snapshot: before, batch = new Set<string>() } = seen.get(fleet) ?? {};
+      seen.set(fleet, { snapshot, batch });
+      askAboutChanges(fleet, before);
+
+      const tell = (severity: Severity, text: string, { id }: MissionView): void => {
+        const wanted = vscode.workspace.getConfiguration('fleet').get<boolean>('notifications');
+        if (!wanted || panels.isVisible({ folder, id })) return;
+        notify(severity, text, { [`Open ${id}`]: () => panels.open({ folder, id }) });
+      };
+
+      const stateBefore = new Map(before?.missions.map(({ id, state }) => [id, state]));
+      const [asking, ...others] = snapshot.missions.filter(
+        (mission) =>
+          needsUser(mission) && batch.has(mission.id) && stateBefore.get(mission.id) !== mission.state,
+      );
+      if (asking) {
+        const verb = asking.state === 'failed' ? 'failed' : 'needs you';
+        const more = others.length > 0 ? ` (and ${others.length} more)` : '';
+        tell('warning', `${asking.id} ${verb}${more}: ${statusOf(asking)}`, asking);
+      }
+
+      const underWay = snapshot.missions.filter(isUnderWay);
+      for (const { id } of underWay) batch.add(id);
+      if (underWay.length > 0) continue;
+      const ended = snapshot.missions.filter(({ id }) => batch.has(id));
+      batch.clear();
+      const notable = ended.find(({ refusals }) => refusals?.length) ?? ended.findLast(isDone);
+      if (notable) tell('info', summarize(ended), notable);
+    }
+  };
+
+  update();
+  return fleets.onDidChange(update);
+}
+
+function askAboutChanges({ folder, name, snapshot }: WorkspaceFleet, before?: FleetSnapshot): void {
+  const isNew = (change: string): boolean => !before?.unacceptedChanges.includes(change);
+  if (!snapshot.unacceptedChanges.some(isNew)) return;
+  notify('warning', `The config of ${name} now lets agents do more. That takes effect once you accept it.`, {
+    'Review Changes': () => vscode.commands.executeCommand('fleet.acceptConfig', { folder }),
+  });
+}
+
+function summarize(ended: MissionView[]): string {
+  const [only, second] = ended;
+  const outcome =
+    only && !second
+      ? `${only.id} ${isDone(only) ? 'is done' : 'has ended'}.`
+      : `${ended.filter(isDone).length} of ${ended.length} missions are done.`;
+  const refusals = ended.flatMap(({ id, refusals = [] }) => refusals.map((refusal) => `${refusal} (${id})`));
+  return refusals.length > 0 ? `${outcome} Refused while unattended: ${refusals.join('; ')}` : outcome;
+}
+
+function isDone({ state }: MissionView): boolean {
+  return state === 'done' || state === 'merged';
+}

@@ -1,0 +1,49 @@
+import type { AgentRequest } from '../../core/adapter/contract.ts';
+import type { MissionView, OpenRequest } from '../../core/engine/snapshot.ts';
+
+/** Names a mission in a command's argument. */
+export interface MissionRef {
+  /** Its fleet's folder. */
+  folder: string;
+  id: string;
+  /** The request that the user was shown, so that an answer never goes to a later one. */
+  requestId?: string;
+}
+
+/** When each `fleet.*` command on a mission is on offer: in the tree, the panel, CodeLens and quick picks. */
+export const OFFERED = {
+  open: () => true,
+  run: ({ state }) => state === 'idle',
+  runUnattended: ({ state }) => state === 'idle' || state === 'stopped' || state === 'failed',
+  steer: (mission) => isLive(mission) && mission.phase !== 'manual',
+  resume: ({ state }) => state === 'stopped' || state === 'failed' || state === 'done',
+  stop: (mission) => isLive(mission) && mission.phase !== 'stopping',
+  approve: (mission) => oldestRequest(mission)?.kind === 'approval',
+  alwaysAllow: (mission) => commandOf(oldestRequest(mission)) !== undefined,
+  answer: (mission) => oldestRequest(mission)?.kind === 'question',
+  deny: (mission) => oldestRequest(mission) !== undefined,
+  openTerminal: ({ worktree }) => worktree !== undefined,
+  openWindow: ({ worktree }) => worktree !== undefined,
+  takeOver: ({ worktree, conversationId, phase }) =>
+    Boolean(worktree && conversationId) && phase !== 'manual',
+  handBack: ({ phase }) => phase === 'manual',
+  discard: (mission) => !isLive(mission) && mission.state !== 'idle' && mission.state !== 'merged',
+} satisfies Record<string, (mission: MissionView) => boolean>;
+
+export type MissionAction = keyof typeof OFFERED;
+
+export function actionsOf(mission: MissionView): MissionAction[] {
+  return (Object.keys(OFFERED) as MissionAction[]).filter((action) => OFFERED[action](mission));
+}
+
+export function isLive({ state }: MissionView): boolean {
+  return state === 'queued' || state === 'running' || state === 'needs-input';
+}
+
+export function commandOf(request: AgentRequest | undefined): string | undefined {
+  return request?.kind === 'approval' ? request.command : undefined;
+}
+
+function oldestRequest({ requests }: { requests?: OpenRequest[] }): AgentRequest | undefined {
+  return requests?.[0]?.request;
+}

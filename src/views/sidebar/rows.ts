@@ -1,0 +1,177 @@
+import * as vscode from 'vscode';
+import type { MissionView, ShipView } from '../../core/engine/snapshot.ts';
+import { describeRequest, firstLine } from '../../core/format.ts';
+import { actionsOf, isLive, type MissionRef } from '../present/mission-actions.ts';
+import {
+  describeUsage,
+  elapsedOf,
+  ERROR,
+  type Icon,
+  joinFacts,
+  lookOf,
+  needsUser,
+  statusOf,
+  tokensOf,
+  WARNING,
+} from '../present/mission-look.ts';
+import type { WorkspaceFleet } from '../workspace-fleet.ts';
+
+/** One row of the tree, as plain data. It is also the argument of the commands on it. */
+export interface Row extends Partial<MissionRef>, Partial<Icon> {
+  key: string;
+  label: string;
+  description?: string;
+  /** Plain text, since agents write some of it. */
+  tooltip?: string;
+  /** Words that the menus in package.json test for. */
+  context?: string[];
+  /** What a click runs. */
+  command?: { command: string; title: string };
+  children?: Row[];
+}
+
+export function rowsOf(fleets: WorkspaceFleet[], now: number): Row[] {
+  if (fleets.length <= 1) return fleets.flatMap((fleet) => fleetRows(fleet, now));
+  return fleets.map((fleet) => ({
+    key: fleet.folder,
+    folder: fleet.folder,
+    label: fleet.name,
+    tooltip: fleet.folder,
+    icon: 'root-folder',
+    context: ['fleet', ...(fleet.snapshot.missions.some(isLive) ? ['stopAll'] : [])],
+    children: fleetRows(fleet, now),
+  }));
+}
+
+function fleetRows(fleet: WorkspaceFleet, now: number): Row[] {
+  const { missions, ships } = fleet.snapshot;
+  const finished = missions.filter(({ state }) => state === 'done' || state === 'merged');
+  const byUrgency = missions.toSorted((one, other) => rank(one) - rank(other));
+  const rows: Row[] = [
+    ...noticeRows(fleet),
+    {
+      key: 'missions',
+      label: 'Missions',
+      description: missions.length > 0 ? `${finished.length} of ${missions.length} done` : undefined,
+      children:
+        missions.length > 0 ? byUrgency.map((mission) => missionRow(fleet, mission, now)) : [FIRST_MISSION],
+    },
+    { key: 'ships', label: 'Ships', children: ships.map((ship) => shipRow(ship, missions)) },
+  ];
+  const own = (row: Row): Row => ({
+    ...row,
+    key: `${fleet.folder}\n${row.key}`,
+    folder: fleet.folder,
+    children: row.children?.map(own),
+  });
+  return rows.map(own);
+}
+
+const FIRST_MISSION: Row = {
+  key: 'first',
+  label: 'Start a mission…',
+  icon: 'add',
+  command: { command: 'fleet.newMission', title: 'New Mission' },
+};
+
+function rank(mission: MissionView): number {
+  if (needsUser(mission)) return 0;
+  return mission.state === 'merged' ? 2 : 1;
+}
+
+function noticeRows({ problem, snapshot }: WorkspaceFleet): Row[] {
+  const errors = snapshot.problems.filter(({ severity }) => severity === 'error');
+  const notices: (Pick<Row, 'label' | 'icon' | 'color' | 'command'> & { lines: string[] })[] = [
+    {
+      label: 'Cannot run',
+      lines: problem ? [problem] : [],
+      icon: 'error',
+      color: ERROR,
+      command: { command: 'fleet.refresh', title: 'Try Again' },
+    },
+    {
+      label: 'Config error',
+      lines: errors.map(({ line, message }) => `Line ${line}: ${message}`),
+      icon: 'error',
+      color: ERROR,
+      command: { command: 'fleet.openConfig', title: 'Open Config' },
+    },
+    {
+      label: 'Review config changes',
+      lines: snapshot.unacceptedChanges,
+      icon: 'shield',
+      color: WARNING,
+      command: { command: 'fleet.acceptConfig', title: 'Accept Config' },
+    },
+  ];
+  return notices
+    .filter(({ lines }) => lines.length > 0)
+    .map(({ lines, ...row }) => ({
+      ...row,
+      key: row.label,
+      description: lines[0],
+      tooltip: lines.join('\n'),
+    }));
+}
+
+function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): Row {
+  const { id, brief, state, reason, ship, branch, depends, usage, requests = [] } = mission;
+  const { warnings = [], refusals = [] } = mission;
+  const { label, icon, color } = lookOf(mission);
+  const elapsed = elapsedOf(mission, now);
+  return {
+    key: `mission ${id}`,
+    id,
+    requestId: requests[0]?.id,
+    label: id,
+    description: joinFacts(
+      state === 'running' ? firstLine(statusOf(mission), 40) : statusOf(mission),
+      refusals.length > 0 && `${refusals.length} refused`,
+      elapsed,
+      tokensOf(usage),
+      ship,
+    ),
+    tooltip: paragraphs(
+      firstLine(brief, 300),
+      [joinFacts(label, elapsed), reason, ...requests.map(({ request }) => describeRequest(request))],
+      [...warnings, ...refusals.map((refusal) => `Refused: ${refusal}`)],
+      [joinFacts(ship, branch), depends.length > 0 && `After ${depends.join(', ')}`, describeUsage(usage)],
+    ),
+    icon,
+    color: warnings.length > 0 && state === 'done' ? WARNING : color,
+    context: vscode.workspace.isTrusted
+      ? [state, ...actionsOf(mission), ...(fleet.isLocal(id) ? ['moveToSharedConfig'] : [])]
+      : [],
+    command: { command: 'fleet.open', title: 'Open' },
+  };
+}
+
+function shipRow(ship: ShipView, missions: MissionView[]): Row {
+  const { id, adapter, account, model, slots, permissions, problem, auth } = ship;
+  const aboard = missions
+    .filter(
+      (mission) => mission.ship === id && (mission.state === 'running' || mission.state === 'needs-input'),
+    )
+    .map((mission) => mission.id);
+  const agent = joinFacts(adapter !== id && adapter, account, model);
+  return {
+    key: `ship ${id}`,
+    label: id,
+    description: problem ? firstLine(problem, 120) : joinFacts(aboard.join(', ') || 'Idle', agent),
+    tooltip: paragraphs(problem, [
+      agent,
+      `Slots in use: ${aboard.length} of ${slots}`,
+      `Permissions: ${permissions}`,
+      auth?.loggedIn && joinFacts('Signed in', auth.mode, auth.plan, auth.detail),
+    ]),
+    icon: problem ? 'warning' : 'hubot',
+    color: problem ? WARNING : undefined,
+  };
+}
+
+type Line = string | false | undefined;
+
+function paragraphs(...groups: (Line | Line[])[]): string {
+  const texts = groups.map((lines) => [lines].flat().filter(Boolean).join('\n'));
+  return texts.filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,98 @@
+import * as vscode from 'vscode';
+import type { Fleets } from '../fleets.ts';
+import { isLive } from '../present/mission-actions.ts';
+import { needsUser } from '../present/mission-look.ts';
+import { throttle } from '../throttle.ts';
+import { type Row, rowsOf } from './rows.ts';
+
+/** The editor debounces a tree by 200 ms and starts over at each change, so faster updates never show. */
+const REDRAW_MS = 300;
+
+export function showTree(fleets: Fleets): vscode.Disposable {
+  const provider = new RowProvider();
+  const view = vscode.window.createTreeView('fleet.tree', { treeDataProvider: provider });
+  let clock: NodeJS.Timeout | undefined;
+  let wasLive: boolean | undefined;
+
+  const update = throttle(REDRAW_MS, () => {
+    const missions = fleets.missions.map(({ mission }) => mission);
+    provider.show(rowsOf(fleets.all, Date.now()));
+
+    const waiting = missions.filter(needsUser).length;
+    view.badge = { value: waiting, tooltip: `${waiting} waiting for you` };
+    view.message =
+      vscode.workspace.isTrusted || fleets.all.length === 0
+        ? undefined
+        : 'Restricted Mode: trust this workspace to run missions.';
+
+    const live = missions.some(isLive);
+    if (live !== wasLive) void vscode.commands.executeCommand('setContext', 'fleet.live', live);
+    wasLive = live;
+
+    clearTimeout(clock);
+    if (view.visible && missions.some(({ runningSince }) => runningSince)) clock = setTimeout(update, 1000);
+  });
+
+  update();
+  return vscode.Disposable.from(view, fleets.onDidChange(update), view.onDidChangeVisibility(update), {
+    dispose: () => clearTimeout(clock),
+  });
+}
+
+/** Redraws only the rows that changed, so that a busy mission does not close the hover on another. */
+class RowProvider implements vscode.TreeDataProvider<Row> {
+  private roots: Row[] = [];
+  private hasRows?: boolean;
+  private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  show(rows: Row[]): void {
+    if (this.hasRows !== rows.length > 0) {
+      this.hasRows = rows.length > 0;
+      void vscode.commands.executeCommand('setContext', 'fleet.found', this.hasRows);
+    }
+    if (haveSameKeys(this.roots, rows)) {
+      const changed = patch(this.roots, rows);
+      if (changed.length > 0) this.changed.fire(changed);
+    } else {
+      this.roots = rows;
+      this.changed.fire(undefined);
+    }
+  }
+
+  getChildren(row?: Row): Row[] {
+    return row ? (row.children ?? []) : this.roots;
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    const { key, label, description, tooltip, icon, color, context, command, children } = row;
+    const { Expanded, None } = vscode.TreeItemCollapsibleState;
+    return {
+      id: key,
+      label,
+      description,
+      tooltip,
+      iconPath: icon && new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
+      contextValue: context?.join(' '),
+      command: command && { ...command, arguments: [row] },
+      collapsibleState: children ? Expanded : None,
+      accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
+    };
+  }
+}
+
+/** Updates rows in place, since the editor knows them by identity, and gives those that changed. */
+function patch(shown: Row[], next: Row[]): Row[] {
+  return shown.flatMap((row, index) => {
+    const { children = [], ...look } = row;
+    const { children: nextChildren = [], ...nextLook } = next[index] ?? row;
+    if (haveSameKeys(children, nextChildren) && JSON.stringify(look) === JSON.stringify(nextLook)) {
+      return patch(children, nextChildren);
+    }
+    return [Object.assign(row, next[index])];
+  });
+}
+
+function haveSameKeys(one: Row[], other: Row[]): boolean {
+  return one.length === other.length && one.every((row, index) => row.key === other[index]?.key);
+}

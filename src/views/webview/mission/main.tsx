@@ -1,0 +1,69 @@
+import { render, type VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { MissionView } from '../../../core/engine/snapshot.ts';
+import type { MissionModel } from '../../panels/protocol.ts';
+import { Icon, Notice } from '../controls.tsx';
+import { save, useModel } from '../host.ts';
+import { Composer } from './composer.tsx';
+import { Header } from './header.tsx';
+import { Prompt } from './entries.tsx';
+import { RequestCard } from './request-card.tsx';
+import { Transcript } from './transcript.tsx';
+
+function MissionPage(): VNode | null {
+  const model = useModel<MissionModel>();
+  useEffect(() => model && save('ref', model.ref), [model?.ref.id]);
+  if (!model) return null;
+
+  const { ref, mission, trusted } = model;
+  if (!mission) return <p class="empty">{ref.id} is not in the fleet.</p>;
+  const [request] = mission.requests ?? [];
+  return (
+    <div class="mission">
+      <Header mission={mission} trusted={trusted} />
+      <Transcript key={mission.transcript} mission={mission}>
+        <Prompt from="brief" text={mission.brief} />
+      </Transcript>
+      <footer class="column">
+        <Notices mission={mission} />
+        {request && <RequestCard key={request.id} {...request} waiting={mission.requests?.length ?? 0} />}
+        {trusted ? (
+          <Composer mission={mission} />
+        ) : (
+          <Notice level="info">Restricted Mode: trust this workspace to run missions.</Notice>
+        )}
+      </footer>
+    </div>
+  );
+}
+
+function Notices({ mission }: { mission: MissionView }): VNode {
+  const { state, reason, blocked, warnings = [], refusals = [], pendingMessages = [] } = mission;
+  return (
+    <div class="notices">
+      {state === 'queued' && reason && <Notice level={blocked ? 'warning' : 'info'}>{reason}</Notice>}
+      {state === 'failed' && <Notice level="error">{reason}</Notice>}
+      {warnings.map((warning) => (
+        <Notice level="warning">{warning}</Notice>
+      ))}
+      {refusals.length > 0 && (
+        <Notice level="warning">
+          Refused while unattended:
+          <ul>
+            {refusals.map((refusal) => (
+              <li>{refusal}</li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {pendingMessages.map((message) => (
+        <div class="pending">
+          <Icon icon="clock" label="Not delivered yet" />
+          <span class="clip">{message}</span>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+render(<MissionPage />, document.body);

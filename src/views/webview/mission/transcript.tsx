@@ -1,0 +1,90 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { MissionView } from '../../../core/engine/snapshot.ts';
+import type { TranscriptPage } from '../../../core/state/transcript-event.ts';
+import { entriesOf } from '../../present/transcript-entries.ts';
+import { TranscriptWindow } from '../../present/transcript-window.ts';
+import { Icon, Notice } from '../controls.tsx';
+import { useAttempts } from '../host.ts';
+import { call } from './call.ts';
+import { EntryView } from './entries.tsx';
+import { WorkingFolder } from './file-link.tsx';
+import { useFollowing } from './use-following.ts';
+
+/** `children` stand in for a transcript that has nothing in it yet. */
+export function Transcript({
+  mission,
+  children,
+}: {
+  mission: MissionView;
+  children: ComponentChildren;
+}): VNode {
+  const [pages, setPages] = useState<TranscriptPage[] | undefined>(mission.transcript ? undefined : []);
+  const loaded = useMemo(() => openWindow(setPages), []);
+  const reading = useAttempts();
+  const earlier = useAttempts();
+  const { scroller, following, setFollowing } = useFollowing((now) => loaded.follow(now));
+
+  useEffect(() => {
+    if (mission.transcript) reading.attempt(() => loaded.open());
+    return () => loaded.close();
+  }, []);
+
+  // An earlier page goes in above what is being read, which must stay where it is.
+  const start = pages?.[0]?.start ?? 0;
+  const heightBefore = scroller.current?.scrollHeight ?? 0;
+  const startBefore = useRef(start);
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (element && start < startBefore.current) element.scrollTop += element.scrollHeight - heightBefore;
+    startBefore.current = start;
+  }, [start]);
+
+  const live = mission.state === 'running' || mission.state === 'needs-input';
+  const entries = useMemo(
+    () => entriesOf(pages ?? []).map((entry) => <EntryView key={entry.key} entry={entry} live={live} />),
+    [pages, live],
+  );
+  const loadEarlier = (): void => {
+    setFollowing(false);
+    earlier.attempt(() => loaded.loadEarlier());
+  };
+  const error = reading.error ?? earlier.error;
+
+  return (
+    <main>
+      <div class="scroller" ref={scroller} tabIndex={0} role="log" aria-live="off" aria-label="Transcript">
+        <div class="column transcript">
+          {start > 0 && (
+            <button class="link earlier" disabled={earlier.busy} onClick={loadEarlier}>
+              Show earlier
+            </button>
+          )}
+          <WorkingFolder.Provider value={mission.cwd ?? mission.worktree}>{entries}</WorkingFolder.Provider>
+          {pages && entries.length === 0 && children}
+          {error && <Notice level="error">{error}</Notice>}
+        </div>
+      </div>
+      {!following && (
+        <button class="latest" onClick={() => setFollowing(true)}>
+          <Icon icon="arrow-down" /> Jump to Latest
+        </button>
+      )}
+    </main>
+  );
+}
+
+function openWindow(setPages: (pages: TranscriptPage[]) => void): TranscriptWindow {
+  const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+  return new TranscriptWindow({
+    read: (before) => call('read', { before }),
+    next: (from) => call('next', { from }),
+    // Resting for longer than a draw took leaves most of the time to the user, whatever the agent prints.
+    draw: async (pages) => {
+      const began = performance.now();
+      setPages(pages);
+      await pause(0);
+      await pause(3 * (performance.now() - began) + 16);
+    },
+  });
+}

@@ -1,0 +1,56 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+
+interface Following {
+  scroller: RefObject<HTMLDivElement | null>;
+  following: boolean;
+  setFollowing: (following: boolean) => void;
+}
+
+/** Keeps a scroller at its end as its content grows, until the user scrolls up or opens something in it. */
+export function useFollowing(onChange: (following: boolean) => void): Following {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [following, show] = useState(true);
+  const state = useRef({ following, top: 0 }).current;
+
+  const setFollowing = (now: boolean): void => {
+    state.following = now;
+    onChange(now);
+    show(now);
+  };
+  const keepUp = (): void => {
+    if (!state.following || !scroller.current) return;
+    scroller.current.scrollTop = scroller.current.scrollHeight;
+    state.top = scroller.current.scrollTop;
+  };
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element?.firstElementChild) return;
+    const isAtEnd = (): boolean => element.scrollHeight - element.scrollTop - element.clientHeight < 4;
+
+    element.addEventListener('scroll', () => {
+      if (isAtEnd()) setFollowing(true);
+      else if (element.scrollTop < state.top) setFollowing(false);
+      state.top = element.scrollTop;
+    });
+    // A wheel's scrolling is animated, and fast output would cancel it before it had moved.
+    const onWheel = ({ deltaY }: WheelEvent): void => {
+      if (deltaY < 0 && element.scrollTop > 0) setFollowing(false);
+    };
+    element.addEventListener('wheel', onWheel, { passive: true });
+    element.addEventListener('click', ({ target }) => {
+      if (target instanceof Element && target.closest('summary, .diff > button')) setFollowing(false);
+    });
+
+    const observer = new ResizeObserver(() =>
+      isAtEnd() && !state.following ? setFollowing(true) : keepUp(),
+    );
+    observer.observe(element);
+    observer.observe(element.firstElementChild);
+    return () => observer.disconnect();
+  }, []);
+  useLayoutEffect(keepUp);
+
+  return { scroller, following, setFollowing };
+}

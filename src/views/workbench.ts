@@ -1,0 +1,51 @@
+import * as vscode from 'vscode';
+import { fleetCommands } from './commands/fleet-commands.ts';
+import { missionCommands } from './commands/mission-commands.ts';
+import { requestCommands } from './commands/request-commands.ts';
+import { worktreeCommands } from './commands/worktree-commands.ts';
+import { provideCodeLenses } from './config/code-lens.ts';
+import { showDiagnostics } from './config/diagnostics.ts';
+import { Fleets } from './fleets.ts';
+import { showingErrors } from './messages.ts';
+import { sendNotifications } from './notifications.ts';
+import { MissionPanels } from './panels/mission-panels.ts';
+import { NewMissionPanel } from './panels/new-mission-panel.ts';
+import { MISSION_PANEL } from './panels/view-types.ts';
+import { offerQuickFix } from './quick-fix.ts';
+import { showStatusItem } from './sidebar/status-item.ts';
+import { showTree } from './sidebar/tree.ts';
+
+export interface Workbench {
+  execute(command: string, args: unknown[]): Promise<void>;
+  /** Takes up a panel that was open before the window reloaded. */
+  restore(panel: vscode.WebviewPanel, state: unknown): void;
+  close(): Promise<void>;
+}
+
+export async function openWorkbench(context: vscode.ExtensionContext): Promise<Workbench> {
+  const fleets = new Fleets(context.asAbsolutePath('dist'));
+  const panels = new MissionPanels(context.extensionUri, fleets);
+  const newMission = new NewMissionPanel(context.extensionUri, fleets, panels);
+  const commands = {
+    ...fleetCommands(fleets, newMission),
+    ...missionCommands(fleets, panels),
+    ...requestCommands(fleets),
+    ...worktreeCommands(fleets, context.asAbsolutePath('dist/fleet.js')),
+  };
+
+  await fleets.refresh();
+  context.subscriptions.push(
+    showTree(fleets),
+    showStatusItem(fleets),
+    showDiagnostics(),
+    provideCodeLenses(fleets),
+    offerQuickFix(),
+    sendNotifications(fleets, panels),
+  );
+
+  return {
+    execute: (command, args) => showingErrors(() => commands[command]?.(...args)),
+    restore: (panel, state) => (panel.viewType === MISSION_PANEL ? panels : newMission).restore(panel, state),
+    close: () => fleets.close(),
+  };
+}

@@ -1,0 +1,114 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { catalog } from '../adapters/catalog.ts';
+import { readConfigTexts } from '../core/config/files.ts';
+import { parseConfig } from '../core/config/parse.ts';
+import type { ParsedConfig } from '../core/config/types.ts';
+import type { CommandArgs, CommandName, CommandResult } from '../core/engine/commands.ts';
+import type { FleetSession } from '../core/engine/session.ts';
+import type { FleetSnapshot, MissionView } from '../core/engine/snapshot.ts';
+import { keepStandby } from '../core/engine/standby.ts';
+import { messageOf, UsageError } from '../core/errors.ts';
+import { type FleetLocation, locateFleet } from '../core/location.ts';
+import { openFleet } from '../fleet.ts';
+import { showError } from './messages.ts';
+
+interface Connection {
+  location: FleetLocation;
+  session: FleetSession;
+  releaseStandby: () => void;
+}
+
+/** One fleet as this window knows it. Where it cannot reach an engine, it shows what the config says. */
+export class WorkspaceFleet {
+  readonly name: string;
+  /** Why it has no engine, as in a folder that is not a repository. */
+  problem?: string;
+  private parsed: ParsedConfig = { problems: [], entries: [] };
+  private connecting?: Promise<Connection>;
+  private session?: FleetSession;
+
+  constructor(
+    readonly folder: string,
+    private readonly programs: string,
+    private readonly onChange: () => void,
+  ) {
+    this.name = basename(folder);
+  }
+
+  get snapshot(): FleetSnapshot {
+    return this.session?.snapshot ?? snapshotOfConfig(this.parsed);
+  }
+
+  mission(id: string): MissionView | undefined {
+    return this.snapshot.missions.find((mission) => mission.id === id);
+  }
+
+  /** Whether the personal config alone names this mission. */
+  isLocal(id: string): boolean {
+    const entries = this.parsed.entries.filter((entry) => entry.kind === 'mission' && entry.id === id);
+    return entries.length > 0 && entries.every(({ file }) => file === 'local');
+  }
+
+  async refresh(): Promise<void> {
+    try {
+      this.parsed = parseConfig(readConfigTexts(this.folder), catalog);
+      if (vscode.workspace.isTrusted) await this.connect();
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = messageOf(error);
+    }
+    this.onChange();
+  }
+
+  async locate(): Promise<FleetLocation> {
+    return (await this.connect()).location;
+  }
+
+  async send<Name extends CommandName>(name: Name, args: CommandArgs<Name>): Promise<CommandResult<Name>> {
+    const { session } = await this.connect();
+    return session.send(name, args);
+  }
+
+  async close(): Promise<void> {
+    const connection = await this.connecting?.catch(() => undefined);
+    connection?.releaseStandby();
+    await connection?.session.close();
+  }
+
+  /** A failure is not remembered, since the user may mend it and try again. */
+  private connect(): Promise<Connection> {
+    requireTrust();
+    return (this.connecting ??= this.open().catch((error: unknown) => {
+      this.connecting = undefined;
+      throw error;
+    }));
+  }
+
+  private async open(): Promise<Connection> {
+    const location = await locateFleet(this.folder);
+    const session = await openFleet(location, { programs: this.programs, schedules: true });
+    this.session = session;
+    this.problem = undefined;
+    session.onSnapshot(this.onChange);
+    this.onChange();
+    session.send('probeShips', {}).catch(showError);
+    return { location, session, releaseStandby: keepStandby(session, location, this.programs) };
+  }
+}
+
+export function requireTrust(): void {
+  if (!vscode.workspace.isTrusted) {
+    throw new UsageError('Fleet runs nothing in Restricted Mode. Trust this workspace first.');
+  }
+}
+
+function snapshotOfConfig({ config, problems }: ParsedConfig): FleetSnapshot {
+  const { ships = [], missions = [] } = config ?? {};
+  return {
+    problems,
+    unacceptedChanges: [],
+    ships: ships.filter(({ enabled }) => enabled),
+    missions: missions.map(({ id, brief, depends }) => ({ id, brief, depends, state: 'idle' })),
+  };
+}
