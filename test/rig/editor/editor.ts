@@ -1,0 +1,156 @@
+import type { FrameLocator, Locator, Page } from 'playwright-core';
+import { eventually } from '../eventually.ts';
+
+/** How the tree draws each state. */
+const ICONS = {
+  idle: 'circle-large-outline',
+  queued: 'clock',
+  running: 'loading',
+  manual: 'terminal',
+  'needs-input': 'bell-dot',
+  stopped: 'stop-circle',
+  failed: 'error',
+  done: 'pass',
+};
+
+/** The editor as a user works it. Every selector for the workbench's own parts is here. */
+export class Editor {
+  constructor(
+    readonly page: Page,
+    readonly quit: () => Promise<void>,
+  ) {}
+
+  get sidebar(): Locator {
+    return this.page.locator('.part.sidebar');
+  }
+
+  get activityIcon(): Locator {
+    return this.page.locator('.activitybar').getByRole('tab', { name: /^Fleet/ });
+  }
+
+  get statusItem(): Locator {
+    return this.page.locator('.statusbar-item[id$="fleet.status"]');
+  }
+
+  /** The page in the visible webview. */
+  get panel(): FrameLocator {
+    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+  }
+
+  get activeTab(): Locator {
+    return this.page.locator('.editor-group-container.active .tab.active');
+  }
+
+  get terminal(): Locator {
+    return this.page.locator('.terminal-wrapper.active .xterm-rows');
+  }
+
+  async showFleet(): Promise<void> {
+    if ((await this.activityIcon.getAttribute('aria-selected')) !== 'true') await this.activityIcon.click();
+    await this.sidebar
+      .locator('.customview-tree .monaco-list-row, .welcome-view-content a')
+      .first()
+      .waitFor();
+  }
+
+  /** A row of the tree, by its label. */
+  row(label: string): Locator {
+    const name = this.page.locator('.label-name').getByText(label, { exact: true });
+    return this.sidebar.getByRole('treeitem').filter({ has: name });
+  }
+
+  waitForState(id: string, state: keyof typeof ICONS): Promise<void> {
+    return this.row(id).locator(`.custom-view-tree-node-item-icon.codicon-${ICONS[state]}`).waitFor();
+  }
+
+  /** Presses a button that a row shows on hover. */
+  async inline(label: string, action: string): Promise<void> {
+    const button = this.row(label).getByRole('button', { name: action, exact: true });
+    await eventually(async () => {
+      await this.row(label).hover({ position: { x: 60, y: 10 } });
+      return button.isVisible();
+    }, `${action} on ${label}`);
+    await button.click();
+  }
+
+  async contextMenu(label: string, item: string): Promise<void> {
+    await this.row(label).click({ button: 'right', position: { x: 60, y: 10 } });
+    // A menu ignores a click that comes at once.
+    await this.page.getByRole('menuitem', { name: item, exact: true }).click({ delay: 200 });
+  }
+
+  /** Opens a mission's panel. */
+  async open(id: string): Promise<FrameLocator> {
+    await this.row(id).click({ position: { x: 60, y: 10 } });
+    await eventually(
+      () => this.panel.getByRole('heading', { level: 1, name: id }).isVisible(),
+      `${id}'s panel`,
+    );
+    return this.panel;
+  }
+
+  /** Runs a command from the palette, by its whole title. */
+  async command(title: string): Promise<void> {
+    await this.quickOpen(`>${title}`);
+    await this.pick(title);
+  }
+
+  /** Opens a file by its absolute path, which needs no search tool. */
+  async openFile(path: string): Promise<void> {
+    await this.quickOpen(path);
+    await this.pick(path.slice(path.lastIndexOf('/') + 1));
+    await this.page.locator('.editor-group-container.active .monaco-editor.focused').waitFor();
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.page
+      .locator('.quick-input-list .label-name')
+      .getByText(label, { exact: true })
+      .first()
+      .click();
+  }
+
+  /** Answers the input box that has this title. */
+  async answer(title: string, text: string): Promise<void> {
+    await this.page.locator('.quick-input-title', { hasText: title }).waitFor();
+    await this.quickInput.fill(text);
+    await this.quickInput.press('Enter');
+  }
+
+  toast(text: string | RegExp): Locator {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  get dialog(): Locator {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
+  async typeInTerminal(line: string): Promise<void> {
+    const input = this.page.locator('.terminal-wrapper.active textarea');
+    await input.pressSequentially(line);
+    await input.press('Enter');
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+    await this.showFleet();
+  }
+
+  async trustWorkspace(): Promise<void> {
+    await this.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).click();
+    await this.page
+      .locator('.workspace-trust-editor')
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+  }
+
+  private get quickInput(): Locator {
+    return this.page.locator('.quick-input-box input');
+  }
+
+  private async quickOpen(text: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.quickInput.fill(text);
+  }
+}

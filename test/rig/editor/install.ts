@@ -1,0 +1,3 @@
+import { installEditor } from './launch.ts';
+
+await installEditor();
