@@ -84,7 +84,7 @@ function noticeRows({ problem, snapshot }: WorkspaceFleet): Row[] {
   const notices: (Pick<Row, 'label' | 'icon' | 'color' | 'command'> & { lines: string[] })[] = [
     {
       label: 'Cannot run',
-      lines: problem ? [problem] : [],
+      lines: [problem ?? [], snapshot.fault ?? []].flat(),
       icon: 'error',
       color: ERROR,
       command: { command: 'fleet.refresh', title: 'Try Again' },
