@@ -42,10 +42,18 @@ export class ScriptedModel {
   readonly #scripts = new Map<string, Script>();
   readonly #quotas = new Map<string, Quota>();
   readonly #exchanges = new Map<string, (chat: ChatCompletionRequest) => Promise<Reply>>();
+  readonly #serving = new Set<Promise<unknown>>();
   readonly #mock = new LLMock({ port: 0, journalMaxEntries: 1 });
   readonly #server = createServer((request, response) => {
-    this.#serve(request, response).catch((error) => response.destroy(error));
+    const served = this.#serve(request, response).catch((error) => response.destroy(error));
+    this.#serving.add(served);
+    void served.then(() => this.#serving.delete(served));
   });
+  /** Ends the requests that a `hold` still keeps waiting. */
+  readonly #stopped = once(this.#server, 'close').then((): Reply => ({
+    response: { content: '' },
+    delayMs: 0,
+  }));
   #nextExchange = 0;
 
   /**
@@ -72,7 +80,7 @@ export class ScriptedModel {
     this.#mock.addFixture({
       match: { predicate: (chat) => this.#exchanges.has(chat._context ?? '') },
       response: async (chat) => {
-        const reply = await this.#exchanges.get(chat._context!)!(chat);
+        const reply = await Promise.race([this.#exchanges.get(chat._context!)!(chat), this.#stopped]);
         return 'response' in reply ? reply.response : { content: 'Refused.' };
       },
     });
@@ -85,6 +93,8 @@ export class ScriptedModel {
   async stop(): Promise<void> {
     this.#server.close();
     this.#server.closeAllConnections();
+    await this.#stopped;
+    await Promise.allSettled(this.#serving);
     await this.#mock.stop();
   }
 
@@ -105,7 +115,7 @@ export class ScriptedModel {
     }
 
     let reply: Reply | undefined;
-    const answer = await this.#relay(path, vendor.rewrite?.(body) ?? body, async (chat) => {
+    const answer = await this.#relay(path, vendor.rewriteRequest?.(body) ?? body, async (chat) => {
       const history = chat.messages.map((message) => ({
         ...message,
         content: textOf(message).replace(vendor.boilerplate, ''),
@@ -143,7 +153,7 @@ export class ScriptedModel {
     });
     for (const event of answer.text.split(/(?<=\n\n)/)) {
       if (response.destroyed) return;
-      response.write(event);
+      response.write(vendor.rewriteEvent?.(event) ?? event);
       if (reply?.delayMs) await sleep(reply.delayMs);
     }
     response.end();

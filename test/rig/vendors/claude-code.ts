@@ -32,7 +32,7 @@ export const claudeCode: Vendor = {
   boilerplate: /<system-reminder>.*?<\/system-reminder>\n?/gs,
 
   // Steers come as system messages in mid-conversation, which aimock would drop.
-  rewrite(body) {
+  rewriteRequest(body) {
     const request = JSON.parse(body);
     for (const message of request.messages) {
       if (message.role !== 'system') continue;

@@ -56,6 +56,9 @@ enabled = false
   modelPath: /^\/v1\/responses$/,
   boilerplate: /^(<environment_context>|# AGENTS\.md instructions).*/gs,
 
+  // A script names a tool in a namespace as `namespace.tool`.
+  rewriteEvent: (event) => event.replace(/"name":"(\w+)\.(\w+)"/g, '"namespace":"$1","name":"$2"'),
+
   toolCalls(action) {
     switch (action.kind) {
       case 'write': {

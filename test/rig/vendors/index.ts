@@ -18,7 +18,9 @@ export interface Vendor {
   /** What the CLI adds to the user's messages. A phrase in there, say in a commit's subject, names no script. */
   boilerplate: RegExp;
   /** Makes a request fit for aimock. */
-  rewrite?(body: string): string;
+  rewriteRequest?(body: string): string;
+  /** Makes one of aimock's streamed events fit for the CLI. */
+  rewriteEvent?(event: string): string;
   /** Words an action as `call` steps. */
   toolCalls(action: Exclude<Action, { kind: 'call' }>): Step[];
   refusal(step: Fail): JsonReply;
