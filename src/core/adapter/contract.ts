@@ -6,6 +6,8 @@ export interface Adapter {
   readonly levels?: readonly PermissionLevel[];
   /** Globs of the repository's files that the agent runs or obeys at start, such as hooks. */
   readonly startupFiles?: readonly string[];
+  /** The agent works on another machine, so it may finish a mission and leave the worktree unchanged. */
+  readonly remote?: boolean;
 
   authStatus(account?: Account): Promise<AuthStatus>;
   availableModels(account?: Account): Promise<ModelInfo[]>;
@@ -43,6 +45,8 @@ export interface Account {
   command?: string;
   /** Variables that the user set on purpose. Unlike inherited ones, they may replace the login. */
   env?: Record<string, string>;
+  /** A private folder, outside every worktree, for the files that the adapter keeps between turns. */
+  dataDir?: string;
 }
 
 export interface AuthStatus {

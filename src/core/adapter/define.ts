@@ -6,7 +6,7 @@ import type { RunTurn } from './turn.ts';
 
 export interface AdapterDefinition
   extends
-    Pick<Adapter, 'vendor' | 'levels' | 'startupFiles'>,
+    Pick<Adapter, 'vendor' | 'levels' | 'startupFiles' | 'remote'>,
     Partial<Pick<Adapter, 'authStatus' | 'availableModels' | 'quota' | 'terminal'>> {
   /**
    * Set `resume` if `runTurn` honours `turn.conversationId`, and `steer: 'mid-run'` if it calls
