@@ -13,6 +13,7 @@ export const cli = describeCli(vendor, {
 const toolsBeyondTheTurn = [
   'EnterWorktree',
   'ExitWorktree',
+  'Agent(isolation:worktree)',
   'EnterPlanMode',
   'SendMessage',
   'ListAgents',

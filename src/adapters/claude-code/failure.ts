@@ -23,7 +23,11 @@ export function errorOf(result: Result, { error, resetAt }: Clues, account?: Acc
       `${cli.title} refuses full permissions as root. Use "permissions: edit", or run as another user.`,
     );
   }
-  if (startup === 'resume_target_not_found' || terminal_reason === 'prompt_too_long')
+  if (
+    startup === 'resume_target_not_found' ||
+    said.includes('--resume requires') ||
+    terminal_reason === 'prompt_too_long'
+  )
     return new AgentError('lost-conversation', message);
   if (startup) return new AgentError('unavailable', message);
   if (api_error === 'no_credential') return signInError(cli, account);

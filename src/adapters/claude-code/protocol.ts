@@ -83,6 +83,7 @@ export interface Result {
   type: 'result';
   subtype: string;
   is_error: boolean;
+  num_turns: number;
   result?: string;
   errors?: string[];
   stop_reason?: string | null;

@@ -4,16 +4,15 @@ import { vendor } from './cli.ts';
 import type { RateLimitInfo, UsageReport } from './protocol.ts';
 
 export function quotaFromEvent(info: RateLimitInfo): QuotaSnapshot | null {
-  const windows = { ...info.unifiedWindows };
-  // Paid overage counts as a limit. A rejection with no reset time is only a passing throttle.
-  const spent = info.isUsingOverage || (info.status === 'rejected' && info.resetsAt);
-  if (spent) windows[info.rateLimitType ?? 'five_hour'] = { utilization: 1, resetsAt: info.resetsAt };
-  return quotaOf(
-    vendor,
-    Object.entries(windows).flatMap(([key, { utilization, resetsAt }]) =>
-      windowsFor(key, Math.round(utilization * 1000) / 10, isoFromEpoch(resetsAt)),
-    ),
+  const { status, rateLimitType = '', resetsAt, isUsingOverage, unifiedWindows = {} } = info;
+  const windows = Object.entries(unifiedWindows).flatMap(([key, window]) =>
+    windowsFor(key, Math.round(window.utilization * 1000) / 10, isoFromEpoch(window.resetsAt)),
   );
+  // Paid overage counts as a limit. A rejection with no reset time is only a passing throttle.
+  if (!isUsingOverage && !(status === 'rejected' && resetsAt)) return quotaOf(vendor, windows);
+  const resetAt = isoFromEpoch(resetsAt);
+  const [spent = { label: 'Usage', usedPercent: 100, resetAt }] = windowsFor(rateLimitType, 100, resetAt);
+  return quotaOf(vendor, [spent, ...windows.filter(({ label }) => label !== spent.label)]);
 }
 
 export function quotaFromReport({ rate_limits }: UsageReport): QuotaSnapshot | null {

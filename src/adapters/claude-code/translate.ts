@@ -4,7 +4,7 @@ import { replacementDiff } from '../../core/adapter/diff.ts';
 import type { Turn } from '../../core/adapter/turn.ts';
 import type { AssistantMessage, Block, FileChange, StreamEvent, ToolInput, UserMessage } from './protocol.ts';
 
-/** Turns what the agent says and does into events. A sub-agent shows as one tool call with its report. */
+/** Turns what the agent says and does into events. A sub-agent shows as one tool call, with its steps as output. */
 export function createTranslator(
   turn: Turn,
 ): (message: AssistantMessage | UserMessage | StreamEvent) => void {
@@ -39,9 +39,18 @@ export function createTranslator(
     }
   }
 
+  function onSubAgent(id: string, { message }: AssistantMessage): void {
+    for (const block of message.content) {
+      if (block.type !== 'tool_use') continue;
+      const { detail = '' } = describeInput(block.input, turn.cwd);
+      turn.emit({ type: 'tool-output', id, text: `${block.name} ${detail}\n` });
+    }
+  }
+
   return (message) => {
-    if (message.parent_tool_use_id) return;
-    if (message.type === 'stream_event') onStreamEvent(message);
+    if (message.parent_tool_use_id) {
+      if (message.type === 'assistant') onSubAgent(message.parent_tool_use_id, message);
+    } else if (message.type === 'stream_event') onStreamEvent(message);
     else if (message.type === 'assistant') onAssistant(message);
     else onUser(message);
   };

@@ -51,6 +51,8 @@ class ClaudeTurn {
       return await process.until(this.#outcome.promise);
     } finally {
       if (this.#unanswered.size > 0) this.#interrupt();
+      // A steer that starts from here on gets no answer, so it must not count as delivered.
+      this.#unanswered.clear();
       await process.close();
     }
   }
@@ -150,7 +152,8 @@ class ClaudeTurn {
     if (result.is_error) return this.#outcome.reject(errorOf(result, this.#clues, this.#turn.account));
 
     // A late steer gets a result of its own, and some results answer no message at all.
-    const answered = (result.user_message_uuids ?? []).filter((uuid) => this.#unanswered.delete(uuid));
+    const uuids = result.user_message_uuids ?? (result.num_turns > 0 ? [...this.#unanswered.keys()] : []);
+    const answered = uuids.filter((uuid) => this.#unanswered.delete(uuid));
     if (answered.length === 0 || this.#unanswered.size > 0) return;
     const cutShort =
       result.stop_reason === 'max_tokens' || (result.terminal_reason ?? 'completed') !== 'completed';

@@ -9,7 +9,7 @@ import type {
 } from '../../core/adapter/contract.ts';
 import { AgentError } from '../../core/adapter/failure.ts';
 import { cli, policies } from './cli.ts';
-import { withServer, type Connection } from './connect.ts';
+import { requireLogin, withServer, type Connection } from './connect.ts';
 import type { RateLimits } from './protocol.ts';
 import { quotaFromLimits } from './quota.ts';
 
@@ -28,7 +28,9 @@ interface LimitsReport {
 
 export async function authStatus(account?: Account): Promise<AuthStatus> {
   try {
-    return await probe(account, async ({ server, auth: { authMethod } }) => {
+    return await probe(account, async ({ server, auth }) => {
+      requireLogin(auth, account);
+      const { authMethod } = auth;
       if (authMethod === null) return { loggedIn: true, mode: 'custom-provider' };
       if (authMethod !== 'chatgpt')
         return { loggedIn: true, mode: authMethod === 'apikey' ? 'api-key' : authMethod };

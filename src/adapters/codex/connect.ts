@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { environmentFor, signInError } from '../../core/adapter/cli.ts';
+import type { Account } from '../../core/adapter/contract.ts';
 import type { Launch } from '../../core/process/agent-process.ts';
 import { apiKeyVariables, cli } from './cli.ts';
 import type { Auth } from './protocol.ts';
@@ -14,8 +15,8 @@ export interface Connection {
 }
 
 /**
- * Runs `work` with a server that is signed in: with the account's own variables if they hold a
- * credential, else with the stored login, else with inherited credentials.
+ * Runs `work` with a server that uses the account's own variables if they hold a credential,
+ * else the stored login, else inherited credentials.
  */
 export async function withServer<T>(place: Place, work: (connection: Connection) => Promise<T>): Promise<T> {
   const { env, inherited } = environmentFor(cli, place.account);
@@ -28,12 +29,15 @@ export async function withServer<T>(place: Place, work: (connection: Connection)
     connection = await connect(place, { ...env, ...inherited });
   }
   try {
-    if (connection.auth.requiresOpenaiAuth && !connection.auth.authMethod)
-      throw signInError(cli, place.account);
     return await work(connection);
   } finally {
     await connection.server.process.close();
   }
+}
+
+/** Without this, a signed-out turn would fail only after its retries, and in the vendor's words. */
+export function requireLogin({ authMethod, requiresOpenaiAuth }: Auth, account?: Account): void {
+  if (requiresOpenaiAuth && !authMethod) throw signInError(cli, account);
 }
 
 async function connect(place: Place, env: NodeJS.ProcessEnv): Promise<Connection> {

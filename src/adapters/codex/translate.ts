@@ -18,11 +18,14 @@ export function createTranslator(turn: Turn): (notification: Notification) => vo
     return piece;
   }
 
-  /** The pieces can miss both the start and the end of the whole. */
+  /** The pieces can miss the end of the whole, and what a command prints in its first moment. */
   function remainder(id: string, whole: string): string {
     const { head = '', length = 0 } = streamed.get(id) ?? {};
     const start = Math.max(whole.indexOf(head), 0);
-    return whole.slice(0, start) + whole.slice(start + length);
+    return (
+      whole.slice(start + length) +
+      (start > 0 ? `\n[Printed before the above]\n${whole.slice(0, start)}` : '')
+    );
   }
 
   function onStarted(item: Item): void {

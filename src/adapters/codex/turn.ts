@@ -3,7 +3,7 @@ import { access } from 'node:fs/promises';
 import { deferred, whenAborted } from '../../core/adapter/deferred.ts';
 import type { Turn, TurnOutcome } from '../../core/adapter/turn.ts';
 import { policies } from './cli.ts';
-import { withServer } from './connect.ts';
+import { requireLogin, withServer } from './connect.ts';
 import { errorOf, openingErrorOf } from './failure.ts';
 import type { Change, Item, Notification, RateLimits, ServerRequest } from './protocol.ts';
 import { mergeLimits, quotaFromLimits } from './quota.ts';
@@ -16,7 +16,10 @@ import { UsageMeter } from './usage.ts';
 export async function runTurn(turn: Turn): Promise<TurnOutcome> {
   // Codex would go on without an image that it cannot find.
   await Promise.all(turn.images.map((path) => access(path)));
-  return withServer(turn, ({ server }) => new CodexTurn(turn, server).run());
+  return withServer(turn, ({ server, auth }) => {
+    requireLogin(auth, turn.account);
+    return new CodexTurn(turn, server).run();
+  });
 }
 
 class CodexTurn implements Listener {

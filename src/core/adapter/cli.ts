@@ -67,8 +67,13 @@ export async function inEmptyFolder<T>(
   probe: (place: { cwd: string; signal: AbortSignal }) => Promise<T>,
 ): Promise<T> {
   const cwd = await mkdtemp(join(tmpdir(), 'fleet-probe-'));
+  const signal = AbortSignal.timeout(probeTimeoutMs);
   try {
-    return await probe({ cwd, signal: AbortSignal.timeout(probeTimeoutMs) });
+    return await probe({ cwd, signal });
+  } catch (error) {
+    throw signal.aborted
+      ? new AgentError('timeout', `The agent gave no answer in ${probeTimeoutMs / 1000} s.`)
+      : error;
   } finally {
     await rm(cwd, { recursive: true, force: true });
   }
