@@ -6,7 +6,6 @@ import { deferred, whenAborted } from '../../../src/core/adapter/deferred.ts';
 import { defineAdapter } from '../../../src/core/adapter/define.ts';
 import { AgentError } from '../../../src/core/adapter/failure.ts';
 import type { RunTurn } from '../../../src/core/adapter/turn.ts';
-import { FleetError } from '../../../src/core/errors.ts';
 
 const never = new Promise<never>(() => {});
 const run = (runTurn: RunTurn, task?: Partial<RunTask>) =>
@@ -155,7 +154,7 @@ describe('loadBuiltIn', () => {
   it('rejects an unknown option', async () => {
     await assert.rejects(
       loadBuiltIn('codex', { sandbox: true })!,
-      (error) => error instanceof FleetError && /no option "sandbox"/.test(error.message),
+      (error) => error.constructor.name === 'FleetError' && /no option "sandbox"/.test(error.message),
     );
   });
 });
