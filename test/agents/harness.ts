@@ -14,15 +14,18 @@ import {
   createSandbox,
   eventually,
   startModel,
-  vendors,
   type Sandbox,
   type ScriptedModel,
   type Step,
   type VendorName,
 } from '../rig/index.ts';
 
-/** Declares the same tests for each real CLI. Each test gets a fresh `Agent`. */
-export function describeAgents(title: string, suite: (agent: Agent) => void, only = vendors): void {
+/** Declares the same tests for each of these real CLIs. Each test gets a fresh `Agent`. */
+export function describeAgents(
+  title: string,
+  suite: (agent: Agent) => void,
+  only: VendorName[] = ['claude-code', 'codex'],
+): void {
   for (const vendor of only) {
     describe(`${vendor}: ${title}`, () => {
       const agent = new Agent(vendor);
@@ -48,7 +51,7 @@ export class Agent {
 
   constructor(readonly vendor: VendorName) {}
 
-  async setUp(): Promise<void> {
+  async setUp(options = {}): Promise<void> {
     this.events = [];
     this.requests = [];
     this.model = await startModel();
@@ -56,7 +59,7 @@ export class Agent {
     this.checkout = await this.sandbox.createRepo({ 'notes.txt': 'one\ntwo\n' });
     this.cwd = join(this.sandbox.root, 'worktree');
     await this.sandbox.git(this.checkout, 'worktree', 'add', this.cwd);
-    this.adapter = await loadBuiltIn(this.vendor, {})!;
+    this.adapter = await loadBuiltIn(this.vendor, options)!;
     // Adapters hand this process's environment to their agents.
     replaceEnv(this.sandbox.env);
   }

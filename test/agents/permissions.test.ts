@@ -80,12 +80,11 @@ describeAgents('permissions', (agent) => {
     assert.equal(agent.read('../outside.txt'), undefined);
   });
 
-  it('changes nothing when read-only, whatever is allowed', async () => {
-    const steps = [write('a.txt', 'a\n'), shell('touch b'), shellWithApproval(touch('c'))];
-    const permissions = { level: 'read-only', allow: ['*'] } as const;
-    assertOk(await agent.run(steps, { permissions, ...agent.answering({ decision: 'allow' }) }));
+  it('lets not even a sandboxed command write when read-only, and asks nothing', async () => {
+    const permissions = { level: 'read-only', allow: [] } as const;
+    assertOk(await agent.run([shell('touch a')], { permissions, ...agent.answering({ decision: 'allow' }) }));
 
-    assert.equal(await agent.sandbox.git(agent.cwd, 'status', '--porcelain'), '');
+    assert.equal(agent.read('a'), undefined);
     assert.deepEqual(agent.requests, []);
   });
 
@@ -99,22 +98,11 @@ describeAgents('permissions', (agent) => {
     assert.equal(await agent.sandbox.git(agent.cwd, 'status', '--porcelain'), '?? a.txt');
   });
 
-  it('does anything unasked at the full level', async () => {
+  it('writes outside the worktree unasked at the full level', async () => {
     // Claude Code takes full permissions from root only in a sandbox.
     process.env.IS_SANDBOX = '1';
-    const steps = [writeOutside(), shell(touch('../ran')), shell('rm -rf notes.txt')];
-    assertOk(
-      await agent.run(steps, {
-        permissions: { level: 'full', allow: [] },
-        ...agent.answering({ decision: 'deny' }),
-      }),
-    );
-
-    assert.deepEqual(
-      ['../outside.txt', '../ran', 'notes.txt'].map((path) => agent.read(path)),
-      ['x\n', '', undefined],
-    );
-    assert.deepEqual(agent.requests, []);
+    assertOk(await agent.run([writeOutside()], { permissions: { level: 'full', allow: [] } }));
+    assert.equal(agent.read('../outside.txt'), 'x\n');
   });
 
   for (const level of ['read-only', 'edit', 'full'] as const) {

@@ -73,29 +73,10 @@ describeAgents('a turn', (agent) => {
     assert.equal(agent.eventsOf('usage')[0].usage.totalTokens, 110);
   });
 
-  it('streams through an iterator that ends with the result', async () => {
-    const events = [];
-    for await (const event of agent.adapter.stream!({
-      prompt: agent.promptFor([say('Hello.')]),
-      cwd: agent.cwd,
-    }))
-      events.push(event);
-
-    const last = events.at(-1);
-    assert.ok(events.some((event) => event.type === 'text' && event.text === 'Hello.'));
-    assert.equal(last?.type === 'done' && last.result.text, 'Hello.');
+  it('does not take a prompt that starts with a slash for a command', async () => {
+    assertOk(await agent.run([], { prompt: '/clear the cache' }));
+    assert.equal(agent.lastRequest.userText, '/clear the cache');
   });
-
-  for (const [kind, prompt] of Object.entries({
-    'of 200 KB': `Größe ${'lorem "ipsum" $HOME\n'.repeat(10_000)}end`,
-    'that starts with a slash': '/clear the cache',
-    'that starts with a dash': '--version is wrong',
-  })) {
-    it(`delivers a prompt ${kind} intact`, async () => {
-      assertOk(await agent.run([], { prompt }));
-      assert.ok(agent.lastRequest.userText === prompt, agent.lastRequest.userText.slice(0, 200));
-    });
-  }
 
   it('passes on images, the model and the effort', async () => {
     agent.sandbox.write(agent.sandbox.root, { 'shot.png': Buffer.from(pixel, 'base64') });

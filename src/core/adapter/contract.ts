@@ -89,6 +89,8 @@ export interface Permissions {
 }
 
 export interface ResumeOptions {
+  /** The mission that the turn is for. */
+  mission?: { id: string; branch: string; agent: string; depends: readonly string[] };
   cwd?: string;
   model?: string;
   effort?: string;
@@ -120,6 +122,8 @@ export interface RunResult {
   usage?: TokenUsage;
   model?: string;
   failure?: Failure;
+  /** The adapter cannot tell success from failure, so the work is never merged automatically. */
+  unconfirmed?: true;
 }
 
 export interface Failure {

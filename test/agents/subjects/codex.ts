@@ -1,0 +1,3 @@
+import { rigSubject } from '../rig-subject.ts';
+
+export default () => rigSubject('codex');
