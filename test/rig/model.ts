@@ -102,10 +102,8 @@ export class ScriptedModel {
     const time = Date.now();
     const [, name, path] = /^\/([^/]*)(.*)$/.exec(incoming.url!)!;
     const vendor = vendorNamed(name);
-    const credential = String(incoming.headers['x-api-key'] ?? incoming.headers.authorization ?? '').replace(
-      /^Bearer /,
-      '',
-    );
+    const { 'x-api-key': key, 'x-goog-api-key': googleKey, authorization = '' } = incoming.headers;
+    const credential = String(key ?? googleKey ?? authorization).replace(/^Bearer /, '');
     const body = await readText(incoming);
     if (!vendor.modelPath.test(path)) {
       return send(

@@ -20,7 +20,7 @@ export interface Login {
 }
 
 interface SandboxOptions {
-  /** The CLIs on PATH. Default: all. */
+  /** The CLIs on PATH. Default: `vendors`. */
   installed?: VendorName[];
   /** The CLIs with an ambient subscription login. Default: all. */
   signedIn?: VendorName[];
@@ -46,7 +46,7 @@ export class Sandbox {
   readonly #modelUrl: string;
   #repos = 0;
 
-  constructor(modelUrl: string, { installed = vendors, signedIn = vendors }: SandboxOptions) {
+  constructor(modelUrl: string, { installed = vendors, signedIn }: SandboxOptions) {
     this.#modelUrl = modelUrl;
     const tools = join(this.root, 'tools');
     const temp = join(this.root, 'tmp');
@@ -67,12 +67,12 @@ export class Sandbox {
       RIG_SANDBOX: this.root,
     };
 
-    for (const name of vendors) {
+    for (const name of new Set([...vendors, ...installed])) {
       const { command, configDir, env } = vendorNamed(name);
       Object.assign(this.env, env(`${modelUrl}/${name}`));
       this.logins[name] = this.addLogin(name, 'ambient', {
         configDir: join(this.home, configDir),
-        signedIn: signedIn.includes(name),
+        signedIn: signedIn?.includes(name),
       });
       if (installed.includes(name))
         symlinkSync(join(import.meta.dirname, 'node_modules/.bin', command), join(this.bin, command));

@@ -1,6 +1,9 @@
 import type { Action, Fail, Step } from '../steps.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
+import { copilot } from './copilot.ts';
+import { gemini } from './gemini.ts';
+import { opencode } from './opencode.ts';
 
 /** All that the rig knows about one CLI and its vendor's service. */
 export interface Vendor {
@@ -41,12 +44,12 @@ export interface JsonReply {
   body: object;
 }
 
-const table = { 'claude-code': claudeCode, codex };
+const table = { 'claude-code': claudeCode, codex, gemini, opencode, copilot };
 
 export type VendorName = keyof typeof table;
 
-/** The adapter names of the rig's CLIs. */
-export const vendors = Object.keys(table) as VendorName[];
+/** The adapter names of the CLIs that a sandbox has by default. Name any other in `installed`. */
+export const vendors: VendorName[] = ['claude-code', 'codex'];
 
 export function vendorNamed(name: string): Vendor {
   if (!(name in table)) throw new Error(`The rig has no vendor "${name}".`);
