@@ -17,4 +17,5 @@ export const catalog = [
     aliases: ['@fleetspark/adapter-codex'],
     cli: { command: 'codex', install: 'npm install -g @openai/codex', signIn: 'codex login' },
   },
+  { name: 'a2a', title: 'A2A agent', aliases: ['@fleetspark/adapter-a2a'] },
 ] as const satisfies Catalog;

@@ -9,6 +9,7 @@ type Module = { createAdapter: (options: Record<string, unknown>) => Adapter };
 const modules: Record<Name, () => Promise<Module>> = {
   'claude-code': () => import('./claude-code/index.ts'),
   codex: () => import('./codex/index.ts'),
+  a2a: () => import('./a2a/index.ts'),
 };
 
 /** Gives `undefined` when `name` is no built-in's name or alias, and rejects when the options are wrong. */
