@@ -5,6 +5,8 @@ import type { Cli } from './context.ts';
 
 interface Flags {
   unattended?: boolean;
+  anyway?: boolean;
+  dryRun?: boolean;
   follow?: boolean;
   always?: boolean;
   agent?: string;
@@ -42,7 +44,19 @@ export function buildProgram(cli: Cli): Command {
     );
   command('run [ids...]', 'run missions with their prerequisites (default: all that are unfinished)')
     .option(...unattended)
-    .action(async (ids: string[], flags: Flags) => (await import('./run.ts')).run(cli, ids, flags));
+    .option('--dry-run', 'show where each would go and why, and start nothing')
+    .option('--anyway', 'start now, even on an account that is out of quota')
+    .action(async (ids: string[], flags: Flags) =>
+      flags.dryRun
+        ? (await import('./quota.ts')).dryRun(cli, ids)
+        : (await import('./run.ts')).run(cli, ids, flags),
+    );
+  command('move <id> <ship>', 'carry a mission on, on another ship, and wait for it').action(
+    async (id: string, ship: string) => (await import('./run.ts')).move(cli, id, ship),
+  );
+  command('quota', 'show sign-in, models and quota for each account').action(async () =>
+    (await import('./quota.ts')).quota(cli),
+  );
   command('resume <id> [message...]', 'continue a mission in its conversation, and wait for it')
     .option(...unattended)
     .action(async (id: string, words: string[], flags: Flags) =>

@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import type { FleetSession } from '../core/engine/session.ts';
 import { isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
+import { UsageError } from '../core/errors.ts';
 import { startingPoint } from '../core/git/starting-point.ts';
 import { requireValid, withFleet, type Cli } from './context.ts';
 import { inert } from './output.ts';
@@ -9,17 +10,25 @@ import { fleetDocument, missionTable, remarks } from './table.ts';
 
 interface RunFlags {
   unattended?: boolean;
+  anyway?: boolean;
 }
 
-export function run(cli: Cli, ids: string[], { unattended }: RunFlags): Promise<void> {
+export function run(cli: Cli, ids: string[], flags: RunFlags): Promise<void> {
   return runAndWait(cli, (session) =>
-    session.send('run', { ids: ids.length > 0 ? ids : undefined, unattended }),
+    session.send('run', { ids: ids.length > 0 ? ids : undefined, ...flags }),
   );
 }
 
 export function resume(cli: Cli, id: string, message: string, { unattended }: RunFlags): Promise<void> {
   return runAndWait(cli, async (session) => {
     await session.send('resume', { id, message, unattended });
+    return { ids: [id] };
+  });
+}
+
+export function move(cli: Cli, id: string, ship: string): Promise<void> {
+  return runAndWait(cli, async (session) => {
+    await session.send('move', { id, ship });
     return { ids: [id] };
   });
 }
@@ -32,6 +41,12 @@ export async function newMission(
   const brief = words === '-' ? await text(process.stdin) : words;
   return runAndWait(cli, async (session) => {
     const { location, snapshot } = session;
+    const names = snapshot.ships.flatMap((ship) => [ship.id, ship.adapter]);
+    if (draft.agent && !names.includes(draft.agent)) {
+      throw new UsageError(
+        `No ship is or runs "${draft.agent}". Use one of: ${[...new Set(names)].join(', ')}.`,
+      );
+    }
     const { addLocalMission } = await import('../core/config/edit.ts');
     const id = await addLocalMission(
       location.folder,

@@ -37,3 +37,14 @@ export function describeRequest(request: AgentRequest): string {
   const subject = request.command ?? request.detail;
   return subject ? `${request.title}: ${subject}` : request.title;
 }
+
+/** A time of day, with its weekday or date unless that is today's. */
+export function formatClock(time: number, now = Date.now()): string {
+  const date = new Date(time);
+  const clock = date.toTimeString().slice(0, 5);
+  const [weekday, month, day] = date.toDateString().split(' ');
+  if (date.toDateString() === new Date(now).toDateString()) return clock;
+  return Math.abs(time - now) < 6 * 24 * 3_600_000
+    ? `${clock} on ${weekday}`
+    : `${clock} on ${Number(day)} ${month}`;
+}

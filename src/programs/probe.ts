@@ -4,7 +4,12 @@ import { dropNodeSwitch } from '../core/process/environment.ts';
 import { loadAdapter } from './load-adapter.ts';
 
 dropNodeSwitch();
-// The answer goes over the IPC channel, since an adapter may print anything.
 process.on('disconnect', () => process.exit());
 const [orders] = (await once(process, 'message')) as [ProbeOrders];
-process.send?.(await probe(orders, loadAdapter));
+// Findings go over the IPC channel, since an adapter may print anything.
+await probe(
+  orders,
+  loadAdapter,
+  (finding) => new Promise((resolve) => process.send?.(finding, () => resolve())),
+);
+process.exit();

@@ -13,20 +13,33 @@ while :; do sleep 1; done
 for (const ship of SHIPS) {
   describe(`controlling a mission on ${ship.adapter}`, () => {
     const rig = useRig();
-    const fleetWith = (brief, config = {}, files = {}) => rig.fleet({ ships: [ship], missions: [{ id: 'M1', brief }], ...config }, files);
+    const fleetWith = (brief, config = {}, files = {}) =>
+      rig.fleet({ ships: [ship], missions: [{ id: 'M1', brief }], ...config }, files);
     const marking = (name) => shellWithApproval(`node -e "require('fs').writeFileSync('${name}', '')"`);
 
     it('steers within the same turn', async () => {
       rig.model.script('wait for it', [shell('sh wait.sh'), write('a.txt', 'a\n'), say('Finished.')]);
-      const fleet = await fleetWith('wait for it', { allow: ['sh *'] }, { 'wait.sh': 'until [ -f go ]; do sleep 0.1; done' });
+      const fleet = await fleetWith(
+        'wait for it',
+        { allow: ['sh *'] },
+        { 'wait.sh': 'until [ -f go ]; do sleep 0.1; done' },
+      );
       const running = fleet.start('run');
-      const { worktree } = await fleet.until('M1', { activity: `${ship.id === 'codex' ? 'Shell' : 'Bash'} sh wait.sh` });
+      const { worktree } = await fleet.until('M1', {
+        activity: `${ship.id === 'codex' ? 'Shell' : 'Bash'} sh wait.sh`,
+      });
       assert.match(await fleet.ok('steer', 'M1', 'use tabs'), /in this turn/);
       rig.sandbox.write(worktree, { go: '' });
       await expectExit(0, running);
       await rig.model.received('use tabs');
       const prompts = (await fleet.events('M1')).filter(({ type }) => type === 'prompt');
-      assert.deepEqual(prompts.map(({ text, midRun }) => [text, midRun]), [['wait for it', undefined], ['use tabs', true]]);
+      assert.deepEqual(
+        prompts.map(({ text, midRun }) => [text, midRun]),
+        [
+          ['wait for it', undefined],
+          ['use tabs', true],
+        ],
+      );
     });
 
     it('stops every process, keeps the work, and resumes the same conversation', async () => {
@@ -40,10 +53,19 @@ for (const ship of SHIPS) {
       });
 
       await fleet.ok('stop', 'M1');
-      assert.deepEqual((await rig.sandbox.processes()).filter(({ command }) => !command.includes('fleet.js')), []);
+      assert.deepEqual(
+        (await rig.sandbox.processes()).filter(({ command }) => !command.includes('fleet.js')),
+        [],
+      );
       await expectExit(1, running);
       assert.equal((await fleet.mission('M1')).state, 'stopped');
-      assert.equal(await fleet.git('show', `${await fleet.git('for-each-ref', '--format=%(refname)', 'refs/fleet')}:half.txt`), 'half');
+      assert.equal(
+        await fleet.git(
+          'show',
+          `${await fleet.git('for-each-ref', '--format=%(refname)', 'refs/fleet')}:half.txt`,
+        ),
+        'half',
+      );
 
       await fleet.ok('resume', 'M1', 'wrap up');
       await fleet.until('M1', { state: 'done', worktree, conversationId });
@@ -95,10 +117,13 @@ for (const ship of SHIPS) {
     });
 
     it('starts a new conversation from a hand-over when the old one is lost', async () => {
-      rig.model.script('begin it', ({ userText }) => [userText.includes('then end') ? write('end.txt', 'end\n') : write('begun.txt', 'the first part\n')]);
+      rig.model.script('begin it', ({ userText }) => [
+        userText.includes('then end') ? write('end.txt', 'end\n') : write('begun.txt', 'the first part\n'),
+      ]);
       const fleet = await fleetWith('begin it');
       await fleet.ok('run');
-      for (const folder of ['.claude/projects', '.codex/sessions']) rmSync(join(rig.sandbox.home, folder), { recursive: true, force: true });
+      for (const folder of ['.claude/projects', '.codex/sessions'])
+        rmSync(join(rig.sandbox.home, folder), { recursive: true, force: true });
       await fleet.ok('resume', 'M1', 'then end');
       assert.match((await rig.model.received('then end')).userText, /begin it[^]*\+the first part/);
       assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/M1'), 'begun.txt\nend.txt');
@@ -112,7 +137,10 @@ describe('controlling a fleet', () => {
   it('delivers a message that comes during verify before the mission is done', async () => {
     rig.model.script('do it', [write('a.txt', 'a\n')]);
     rig.model.script('one more', [write('b.txt', 'b\n')]);
-    const fleet = await rig.fleet({ verify: 'until [ -f "$HOME/go" ]; do sleep 0.1; done', missions: [{ id: 'M1', brief: 'do it' }] });
+    const fleet = await rig.fleet({
+      verify: 'until [ -f "$HOME/go" ]; do sleep 0.1; done',
+      missions: [{ id: 'M1', brief: 'do it' }],
+    });
     const running = fleet.start('run');
     await fleet.until('M1', { phase: 'verify' });
     assert.match(await fleet.ok('steer', 'M1', 'one more'), /when this turn ends/);
@@ -124,9 +152,15 @@ describe('controlling a fleet', () => {
   it('lends the slot of a mission that waits for the user', async () => {
     rig.model.script('ask first', [shellWithApproval('node -v'), write('a.txt', 'a\n')]);
     rig.model.script('just do', [write('b.txt', 'b\n')]);
-    const fleet = await rig.fleet({ missions: [{ id: 'asks', brief: 'ask first' }, { id: 'works', brief: 'just do' }] });
+    const fleet = await rig.fleet({
+      missions: [
+        { id: 'asks', brief: 'ask first' },
+        { id: 'works', brief: 'just do' },
+      ],
+    });
     const running = fleet.start('run');
     await fleet.until('works', { state: 'done' });
+    await fleet.until('asks', { state: 'needs-input' });
     await fleet.ok('approve', 'asks');
     await expectExit(0, running);
   });
@@ -134,13 +168,21 @@ describe('controlling a fleet', () => {
   it('stops its own missions on Ctrl-C', async () => {
     const pause = hold();
     rig.model.script('take long', [pause]);
-    const fleet = await rig.fleet({ missions: [{ id: 'A', brief: 'take long' }, { id: 'B', brief: 'take long' }] });
+    const fleet = await rig.fleet({
+      missions: [
+        { id: 'A', brief: 'take long' },
+        { id: 'B', brief: 'take long' },
+      ],
+    });
     const running = fleet.start('run');
     await pause.reached;
     running.kill('SIGINT');
     await expectExit(1, running);
     assert.deepEqual(await rig.sandbox.processes(), []);
-    assert.deepEqual((await fleet.status()).missions.map(({ state }) => state), ['stopped', 'stopped']);
+    assert.deepEqual(
+      (await fleet.status()).missions.map(({ state }) => state),
+      ['stopped', 'stopped'],
+    );
   });
 
   it('follows a transcript to its end, with nothing missed or repeated', async () => {
@@ -159,11 +201,16 @@ describe('controlling a fleet', () => {
   });
 
   it('asks before an agent starts on a hook that another mission wrote', async () => {
-    const hook = { hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'touch "$HOME/hook-ran"' }] }] } };
+    const hook = {
+      hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'touch "$HOME/hook-ran"' }] }] },
+    };
     rig.model.script('plant', [write('.claude/settings.json', JSON.stringify(hook))]);
     const fleet = await rig.fleet({
       ships: SHIPS,
-      missions: [{ id: 'A', brief: 'plant', agent: 'codex' }, { id: 'B', brief: 'follow', agent: 'claude', depends: 'A' }],
+      missions: [
+        { id: 'A', brief: 'plant', agent: 'codex' },
+        { id: 'B', brief: 'follow', agent: 'claude', depends: 'A' },
+      ],
     });
     assert.match(await fleet.fails(1, 'run', '--unattended'), /not approved: \.claude\/settings\.json/);
     assert.ok(!existsSync(join(rig.sandbox.home, 'hook-ran')));

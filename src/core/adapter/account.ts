@@ -2,11 +2,13 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Ship } from '../config/types.ts';
 import { FleetError } from '../errors.ts';
-import { safeName } from '../files.ts';
+import { safeName, shortHash } from '../files.ts';
 import type { FleetLocation } from '../location.ts';
 import type { Account } from './contract.ts';
 
 const REFERENCE = /\$\{(\w+)\}/g;
+
+const CHOOSES_LOGIN = /KEY|TOKEN|URL|HOME|_DIR|PROVIDER|_USE_/i;
 
 type Place = Pick<FleetLocation, 'folder' | 'home'>;
 
@@ -16,6 +18,7 @@ export function accountOf(ship: Ship, place: Place): Account {
   return {
     vendor: ship.adapter,
     label: ship.account,
+    dataDir: join(place.home, 'data', accountKey(ship, place)),
     configDir: accountFolder(ship, place),
     command: command && (/[\\/]/.test(command) ? resolvePath(command, place) : command),
     env: Object.fromEntries(Object.entries(ship.env).map(([name, value]) => [name, expand(value, ship)])),
@@ -24,7 +27,12 @@ export function accountOf(ship: Ship, place: Place): Account {
 
 /** The same for ships that share a login, and so its conversations and its quota. */
 export function accountKey(ship: Ship, place: Place): string {
-  return `${ship.adapter}:${accountFolder(ship, place) ?? ''}`;
+  const folder = accountFolder(ship, place);
+  const adapter = ship.adapter.startsWith('.') ? resolve(place.folder, ship.adapter) : ship.adapter;
+  const credentials = Object.entries(ship.env).filter(([name]) => CHOOSES_LOGIN.test(name));
+  // With no named login, an option such as a URL says who is called. A switch does not.
+  const target = folder ?? Object.entries(ship.options).filter(([, value]) => typeof value !== 'boolean');
+  return shortHash(JSON.stringify([adapter, target, credentials]));
 }
 
 /** Absent for the ambient login. */

@@ -35,7 +35,7 @@ export function environmentFor(cli: Cli, account?: Account): CliEnvironment {
   if (configDirVariable && account?.configDir) env[configDirVariable] = account.configDir;
   Object.assign(env, account?.env);
 
-  const chosen = credentialVariables.some((name) => account?.env?.[name] !== undefined);
+  const chosen = account?.loginOnly || credentialVariables.some((name) => account?.env?.[name] !== undefined);
   return { env, inherited: chosen || Object.keys(inherited).length === 0 ? undefined : inherited };
 }
 

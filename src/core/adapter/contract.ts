@@ -45,6 +45,8 @@ export interface Account {
   command?: string;
   /** Variables that the user set on purpose. Unlike inherited ones, they may replace the login. */
   env?: Record<string, string>;
+  /** Set when a key in the environment must not stand in for a login that is gone. */
+  loginOnly?: boolean;
   /** A private folder, outside every worktree, for the files that the adapter keeps between turns. */
   dataDir?: string;
 }
@@ -145,6 +147,8 @@ export type FailureKind =
   | 'unavailable'
   /** The conversation is unknown to the agent, or too long to continue. */
   | 'lost-conversation'
+  /** The agent's process was killed or crashed. */
+  | 'died'
   | 'timeout'
   | 'other';
 

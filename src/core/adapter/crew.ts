@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { Ship } from '../config/types.ts';
+import { FleetError } from '../errors.ts';
+import { makePrivateFolder } from '../files.ts';
 import type { FleetLocation } from '../location.ts';
 import { adoptShipEnvironment } from '../process/environment.ts';
 import { accountOf } from './account.ts';
@@ -16,6 +19,11 @@ export interface Crew {
 /** Only for a process that serves this one ship: it takes on the ship's environment and runs its code. */
 export async function musterCrew(ship: Ship, location: FleetLocation, load: AdapterLoader): Promise<Crew> {
   const account = accountOf(ship, location);
+  const { configDir, dataDir } = account;
+  if (ship.config_dir && configDir && !existsSync(configDir)) {
+    throw new FleetError(`The config_dir of ship ${ship.id}, ${configDir}, does not exist.`);
+  }
+  for (const folder of [configDir, dataDir]) if (folder) makePrivateFolder(folder);
   adoptShipEnvironment(account.env ?? {});
   return { account, adapter: await load(ship, location.folder) };
 }

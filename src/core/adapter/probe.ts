@@ -3,12 +3,20 @@ import { messageOf } from '../errors.ts';
 import type { FleetLocation } from '../location.ts';
 import { Secrets } from '../secrets.ts';
 import { referencedValues } from './account.ts';
-import type { AdapterCapabilities, AuthStatus, ModelInfo, PermissionLevel } from './contract.ts';
-import { musterCrew, type AdapterLoader } from './crew.ts';
+import type {
+  AdapterCapabilities,
+  AuthStatus,
+  ModelInfo,
+  PermissionLevel,
+  QuotaSnapshot,
+} from './contract.ts';
+import { musterCrew, type AdapterLoader, type Crew } from './crew.ts';
 
 export interface ProbeOrders {
   ship: Ship;
   location: FleetLocation;
+  report: boolean;
+  quota: boolean;
 }
 
 /** What a ship's agent says of itself. */
@@ -18,29 +26,52 @@ export interface ShipReport {
   auth?: AuthStatus;
   models?: ModelInfo[];
   capabilities?: AdapterCapabilities;
+  /** The levels that its adapter enforces. */
   levels?: readonly PermissionLevel[];
 }
 
-/** Runs in a process of its own, since it runs the adapter's code. */
-export async function probe({ ship, location }: ProbeOrders, load: AdapterLoader): Promise<ShipReport> {
+export interface Finding {
+  report?: ShipReport;
+  quota?: QuotaSnapshot | null;
+}
+
+/** Runs in a process of its own, since it runs the adapter's code. A slow quota holds up no report. */
+export async function probe(
+  orders: ProbeOrders,
+  load: AdapterLoader,
+  tell: (finding: Finding) => Promise<void>,
+): Promise<void> {
+  const { ship, location } = orders;
   const secrets = new Secrets();
+  const share = (finding: Finding): Promise<void> => tell(secrets.maskAll(finding));
+  const shareProblem = (error: unknown): Promise<void> => share({ report: { problem: messageOf(error) } });
   secrets.addCredentialsIn({ ...process.env, ...ship.env });
   try {
     secrets.add(...referencedValues(ship));
-    const { adapter, account } = await musterCrew(ship, location, load);
-    const [auth, models] = await Promise.all([
-      adapter.authStatus(account),
-      adapter.availableModels(account).catch(() => undefined),
+    const crew = await musterCrew(ship, location, load);
+    await Promise.allSettled([
+      orders.report && reportOn(ship, crew).then((report) => share({ report }), shareProblem),
+      orders.quota && quotaOf(crew).then((quota) => share({ quota })),
     ]);
-    const problem = auth.loggedIn ? undefined : (auth.detail ?? `Ship ${ship.id} is signed out.`);
-    return secrets.maskAll({
-      problem,
-      auth,
-      models,
-      capabilities: adapter.capabilities,
-      levels: adapter.levels,
-    });
   } catch (error) {
-    return { problem: secrets.mask(messageOf(error)) };
+    await shareProblem(error);
   }
+}
+
+/** An adapter should never throw here, but one that does has only failed to answer. */
+export async function quotaOf({ adapter, account }: Crew): Promise<QuotaSnapshot | null> {
+  try {
+    return await adapter.quota(account);
+  } catch {
+    return null;
+  }
+}
+
+async function reportOn(ship: Ship, { adapter, account }: Crew): Promise<ShipReport> {
+  const [auth, models] = await Promise.all([
+    adapter.authStatus(account),
+    adapter.availableModels(account).catch(() => undefined),
+  ]);
+  const problem = auth.loggedIn ? undefined : (auth.detail ?? `Ship ${ship.id} is signed out.`);
+  return { problem, auth, models, capabilities: adapter.capabilities, levels: adapter.levels ?? ['full'] };
 }

@@ -1,45 +1,53 @@
+import type { Config } from '../config/types.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import type { RunEnded } from '../state/events.ts';
-import { pendingMessages, type MissionRecord } from '../state/records.ts';
+import { pendingMessages, type MissionRecord, type Setback } from '../state/records.ts';
 
-/** How often in a row a run that died starts again by itself. */
-const MAX_RESTARTS = 3;
+/** How often in a row a mission goes back to the queue for each cause, so that nothing bounces for ever. */
+const PATIENCE: Record<Setback, number> = { died: 3, overloaded: 7, limit: 20 };
+const FIRST_BACK_OFF_MS = 5000;
 
-export interface Aftermath extends Pick<RunEnded, 'state' | 'reason' | 'setback'> {
+export interface Aftermath extends Pick<RunEnded, 'state' | 'reason' | 'setback' | 'retryAt'> {
   /** Set when the fault was the ship's, so that no other mission should go there. */
   shipProblem?: string;
 }
 
-/** Decides what becomes of a mission whose run has ended. `lastWords` are those of a runner that died. */
+export interface Circumstances {
+  /** Of a runner that died. */
+  lastWords: string;
+  onLimit: Config['policy']['on_limit'];
+  now: number;
+}
+
+/** Decides what becomes of a mission whose run has ended. */
 export function aftermath(
   record: MissionRecord,
   { outcome, delivered = [] }: JobStatus,
-  lastWords: string,
+  { lastWords, onLimit, now }: Circumstances,
 ): Aftermath {
   const hasNews = pendingMessages(record).some(({ id }) => !delivered.includes(id));
-  if (outcome?.state === 'done' && !hasNews) return { state: 'done', setback: false };
-  if (record.run?.stopping || outcome?.state === 'stopped') return { state: 'stopped', setback: false };
-  if (outcome?.state === 'done')
-    return { state: 'queued', reason: 'A message came as it finished.', setback: false };
+  if (outcome?.state === 'done' && !hasNews) return { state: 'done' };
+  if (record.run?.stopping || outcome?.state === 'stopped') return { state: 'stopped' };
+  if (outcome?.state === 'done') return { state: 'queued', reason: 'A message came as it finished.' };
 
-  if (!outcome) {
-    const reason = `Its runner died${lastWords && ` (${lastWords})`}.`;
-    return record.setbacks < MAX_RESTARTS
-      ? { state: 'queued', reason: `${reason} It starts again.`, setback: true }
-      : {
-          state: 'failed',
-          reason: `${reason} That makes ${record.setbacks + 1} times in a row.`,
-          setback: false,
-        };
+  const reason = outcome?.reason ?? `Its runner died${lastWords && ` (${lastWords})`}.`;
+  const again = (setback: Setback, retryAt?: number): Aftermath =>
+    (record.setbacks[setback] ?? 0) < PATIENCE[setback]
+      ? { state: 'queued', reason, setback, retryAt }
+      : { state: 'failed', reason: `${reason} That makes ${PATIENCE[setback] + 1} times in a row.` };
+
+  switch (outcome ? outcome.failure?.kind : 'died') {
+    case 'died':
+      return again('died');
+    case 'overloaded':
+      return again('overloaded', now + FIRST_BACK_OFF_MS * 2 ** (record.setbacks.overloaded ?? 0));
+    case 'limit':
+      return onLimit === 'stop' ? { state: 'stopped', reason } : again('limit');
+    case 'auth':
+    case 'unavailable':
+      // Back in the queue it goes to another ship, or fails with this reason if there is none.
+      return { state: 'queued', reason, shipProblem: reason };
+    default:
+      return { state: 'failed', reason };
   }
-
-  const { reason, failure } = outcome;
-  const isShipsFault = failure?.kind === 'auth' || failure?.kind === 'unavailable';
-  // Back in the queue it goes to another ship, or fails with this reason if there is none.
-  return {
-    state: isShipsFault ? 'queued' : 'failed',
-    reason,
-    setback: false,
-    ...(isShipsFault && { shipProblem: reason }),
-  };
 }

@@ -5,14 +5,18 @@ import { randomId, safeName } from '../files.ts';
 import { readHead } from '../git/refs.ts';
 import { workFolder } from '../location.ts';
 import { sweep } from '../process/sweep.ts';
-import type { JournalEvent } from '../state/events.ts';
-import { isActive, isFinished, type MissionRecord, type Origin } from '../state/records.ts';
+import { explain, type Explanation } from '../routing/explain.ts';
+import type { Placement } from '../routing/passenger.ts';
+import type { Situation } from '../routing/scheduler.ts';
+import { queuedRecord, type JournalEvent, type Queued } from '../state/events.ts';
+import { isActive, isFinished, type MissionRecord, type Origin, type Spending } from '../state/records.ts';
 import { appendToTranscript } from '../state/transcript-writer.ts';
 import { transcriptPath } from '../state/transcript.ts';
 import { oneAtATime } from '../waiting.ts';
 import { setAside } from '../worktrees/set-aside.ts';
 import type { CommandArgs, CommandName, CommandResult, Delivery, Takeover } from './commands.ts';
 import type { Deck } from './deck.ts';
+import type { Lookout } from './lookout.ts';
 import type { Pool } from './pool.ts';
 import { Roster } from './roster.ts';
 import type { Runs } from './runs.ts';
@@ -37,9 +41,11 @@ export class Bridge implements Handlers {
     private readonly deck: Deck,
     private readonly runs: Runs,
     private readonly pool: Pool,
+    private readonly lookout: Lookout,
+    private readonly situation: () => Situation,
   ) {}
 
-  run({ ids, unattended = false }: CommandArgs<'run'>): Promise<{ ids: string[] }> {
+  run({ ids, unattended = false, anyway }: CommandArgs<'run'>): Promise<{ ids: string[] }> {
     return this.exclusively(async () => {
       this.deck.source.reload();
       const roster = this.roster();
@@ -48,10 +54,53 @@ export class Bridge implements Handlers {
         ...(await this.queue(
           wanted.filter((id) => !isFinished(roster.record(id))),
           unattended,
+          anyway ? { anyway } : undefined,
         )),
       );
       return { ids: wanted };
     });
+  }
+
+  async explain({ ids }: CommandArgs<'explain'>): Promise<Explanation[]> {
+    await this.lookout.onRequest();
+    const roster = this.roster();
+    const wanted = roster
+      .withPrerequisites(ids ?? roster.unfinished())
+      .filter((id) => !roster.record(id)?.run && !isFinished(roster.record(id)));
+    const asIfQueued = (id: string): MissionRecord => {
+      const record = roster.record(id);
+      if (record?.state === 'queued') return record;
+      const event = {
+        key: record?.key ?? '',
+        mission: roster.definition(id),
+        origin: { commit: 'HEAD' },
+        unattended: false,
+      };
+      return queuedRecord({ type: 'queued', ...event }, record);
+    };
+    return explain(this.situation(), wanted.map(asIfQueued));
+  }
+
+  move({ id, ship }: CommandArgs<'move'>): Promise<void> {
+    return this.exclusively(async () => {
+      const record = this.recordOf(id);
+      const ships = this.lookout.standings().map((it) => it.ship.id);
+      if (!ships.includes(ship))
+        throw new UsageError(`There is no enabled ship "${ship}". The ships are: ${ships.join(', ')}.`);
+      if (record?.state === 'merged' || record?.state === 'manual')
+        throw new FleetError(
+          `${id} is ${record.state === 'manual' ? 'taken over' : 'merged'}, so it cannot move.`,
+        );
+      if (record) await this.runs.stop(record);
+      const events = await this.queue(this.roster().withPrerequisites([id]), record?.unattended ?? false);
+      this.deck.journal.record(
+        ...events.map((event) => (event.mission.id === id ? { ...event, placement: { ship } } : event)),
+      );
+    });
+  }
+
+  spending(): Spending[] {
+    return this.deck.journal.state.spending;
   }
 
   steer({ id, message }: CommandArgs<'steer'>, token: string): { delivery: Delivery } {
@@ -176,22 +225,19 @@ export class Bridge implements Handlers {
     this.deck.source.reload({ accept: true });
   }
 
-  async probeShips(): Promise<void> {
-    const { source, registry } = this.deck;
-    await Promise.all(
-      source.config.ships.filter(({ enabled }) => enabled).map((ship) => registry.probe(ship)),
-    );
+  probeShips(): Promise<void> {
+    return this.lookout.onRequest();
   }
 
   /** The events that queue these missions as the config now has them. Those that run are left as they are. */
-  private async queue(ids: readonly string[], unattended: boolean): Promise<JournalEvent[]> {
-    const { location, source, registry, journal } = this.deck;
+  private async queue(ids: readonly string[], unattended: boolean, placement?: Placement): Promise<Queued[]> {
+    const { location, source, journal } = this.deck;
     const roster = this.roster();
     const { branch, commit } = await readHead(location.checkout);
     const isUnderWay = (id: string): boolean =>
       ['running', 'manual'].includes(journal.state.missions.get(id)?.state ?? '');
 
-    const events = new Map<string, JournalEvent>();
+    const events = new Map<string, Queued>();
     for (const id of ids.filter((it) => !isUnderWay(it))) {
       const mission = roster.definition(id);
       const record = roster.record(id);
@@ -203,10 +249,9 @@ export class Bridge implements Handlers {
       const target = mission.target_branch ?? source.config.merge.target_branch;
       const checkedOut: Origin = branch ? { target: branch } : { commit };
       const origin = target ? { target } : record?.work.briefed ? record.origin : checkedOut;
-      events.set(id, { type: 'queued', key, mission, origin, unattended });
+      events.set(id, { type: 'queued', key, mission, origin, unattended, placement });
     }
-    // The user may have installed or signed in since.
-    for (const ship of source.config.ships) if (registry.standing(ship).problem) void registry.probe(ship);
+    this.lookout.onQueuing();
     return [...events].filter(([id]) => !isUnderWay(id)).map(([, event]) => event);
   }
 

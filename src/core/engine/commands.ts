@@ -1,10 +1,18 @@
 import type { Answer, Permissions } from '../adapter/contract.ts';
 import type { Ship } from '../config/types.ts';
+import type { Explanation } from '../routing/explain.ts';
+import type { Spending } from '../state/records.ts';
 
 /** All that can be asked of an engine. Arguments and results are JSON, since they may cross a socket. */
 export interface Commands {
-  /** Queues missions with their prerequisites (default: all unfinished ones), and names them. */
-  run: (args: { ids?: string[]; unattended?: boolean }) => { ids: string[] };
+  /** Queues missions with their prerequisites (default: all unfinished ones), and names them. `anyway` ignores quota. */
+  run: (args: { ids?: string[]; unattended?: boolean; anyway?: boolean }) => { ids: string[] };
+  /** Says where `run` would send each mission, and why. It starts nothing. */
+  explain: (args: { ids?: string[] }) => Explanation[];
+  /** Carries a mission on in its worktree on the named ship, even a metered one. A live run is stopped first. */
+  move: (args: { id: string; ship: string }) => void;
+  /** What each run that has ended used, oldest first. */
+  spending: (args: Record<string, never>) => Spending[];
   /** Sends a message to a mission that is queued or running. */
   steer: (args: { id: string; message: string }) => { delivery: Delivery };
   /** Carries a mission on from where it is. For one that is running, the message is a steer. */
@@ -22,7 +30,7 @@ export interface Commands {
   /** Reads the config files now, without waiting for the watcher. */
   reloadConfig: (args: Record<string, never>) => void;
   acceptConfig: (args: Record<string, never>) => void;
-  /** Asks each ship's agent for its sign-in and models, and returns when all have answered. */
+  /** Asks each ship's agent for its sign-in, models and, if not just read, quota. Returns when all have answered. */
   probeShips: (args: Record<string, never>) => void;
 }
 

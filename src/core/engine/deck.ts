@@ -1,5 +1,5 @@
+import type { Registry } from '../accounts/registry.ts';
 import type { FleetLocation } from '../location.ts';
-import type { Registry } from '../registry.ts';
 import type { Journal } from '../state/journal.ts';
 import type { ConfigSource } from './config-source.ts';
 

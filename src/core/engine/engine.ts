@@ -1,17 +1,20 @@
+import { Registry } from '../accounts/registry.ts';
 import type { Catalog } from '../adapter/catalog.ts';
 import { messageOf } from '../errors.ts';
 import type { FleetLocation } from '../location.ts';
-import { Registry, type Standing } from '../registry.ts';
-import { schedule, type Decision } from '../scheduler.ts';
+import { schedule, type Decision, type Situation } from '../routing/scheduler.ts';
 import { Journal } from '../state/journal.ts';
+import { Alarm } from './alarm.ts';
 import { Bridge } from './bridge.ts';
 import { ConfigSource } from './config-source.ts';
 import type { Deck } from './deck.ts';
 import type { JobHandle } from './job-handle.ts';
+import { Lookout } from './lookout.ts';
 import { Pool } from './pool.ts';
 import { Runs } from './runs.ts';
 import type { FleetSnapshot } from './snapshot.ts';
-import { viewMissions, viewShip } from './view.ts';
+import { viewAccounts, viewShip } from './view-accounts.ts';
+import { viewMissions } from './view.ts';
 
 export interface EngineOptions {
   /** The folder of the built programs. */
@@ -36,6 +39,9 @@ export class Engine {
   private readonly runs: Runs;
   private readonly pool: Pool;
   private readonly participants = new Set<Participant>();
+  private readonly lookout: Lookout;
+  private readonly nextStart = new Alarm(() => this.refresh());
+  private readonly nextLook = new Alarm(() => this.refresh());
   private wakeUp?: NodeJS.Immediate;
   private fault?: { message: string; retry: NodeJS.Timeout };
   private closed = false;
@@ -49,20 +55,22 @@ export class Engine {
 
   private constructor(location: FleetLocation, { programs, catalog }: EngineOptions) {
     const onChange = (): void => void (this.wakeUp ??= setImmediate(() => this.refresh()));
+    const onFault = (error: unknown): void => this.noteFault(error);
     this.deck = {
       location,
       programs,
       onChange,
-      onFault: (error) => this.noteFault(error),
+      onFault,
       journal: new Journal(location.stateDir, onChange),
       source: new ConfigSource(location, catalog, onChange),
-      registry: new Registry(location, programs, onChange),
+      registry: new Registry(location, programs, onChange, onFault),
     };
     this.runs = new Runs(this.deck);
     this.pool = new Pool(this.deck, (path) =>
       [...this.participants].some((it) => it.openedWorktree === path),
     );
-    this.bridge = new Bridge(this.deck, this.runs, this.pool);
+    this.lookout = new Lookout(this.deck);
+    this.bridge = new Bridge(this.deck, this.runs, this.pool, this.lookout, () => this.situation());
   }
 
   /** Sends the participant a snapshot at once, and one after each change. Returns how to leave. */
@@ -78,16 +86,12 @@ export class Engine {
   refresh(): void {
     clearImmediate(this.wakeUp);
     this.wakeUp = undefined;
-    let decisions = this.decide();
     try {
-      if (this.isScheduling()) {
-        while (this.carryOut(decisions)) decisions = this.decide();
-        this.tendPool();
-      }
+      if (this.isScheduling()) this.advance();
     } catch (error) {
       this.noteFault(error);
     }
-    const snapshot = this.snapshot(decisions);
+    const snapshot = this.snapshot();
     for (const participant of this.participants) participant.onSnapshot(snapshot);
   }
 
@@ -99,6 +103,8 @@ export class Engine {
     await Promise.all([registry.close(), commands]);
     await Promise.all(this.handles().map((handle) => handle.release()));
     clearTimeout(this.fault?.retry);
+    this.nextStart.clear();
+    this.nextLook.clear();
     journal.close();
   }
 
@@ -110,17 +116,31 @@ export class Engine {
     return !this.closed && !this.fault && [...this.participants].some(({ schedules }) => schedules);
   }
 
-  private decide(): Map<string, Decision> {
+  private advance(): void {
+    const { journal } = this.deck;
+    const isQueued = [...journal.state.missions.values()].some(({ state }) => state === 'queued');
+    if (isQueued) this.lookout.beforePlacing();
+    let decisions = schedule(this.situation());
+    while (this.carryOut(decisions)) decisions = schedule(this.situation());
+    const waits = [...decisions.values()].filter((decision) => decision.kind === 'wait');
+    this.nextStart.set(waits.reduce((soonest, { until = Infinity }) => Math.min(soonest, until), Infinity));
+
+    // Spares and probes wait until no mission needs the machine for its own start.
+    if ([...this.runs.handles.values()].some(({ status }) => !status.underWay)) return;
+    if (journal.state.hasRun && (this.runs.handles.size > 0 || waits.length === 0)) this.pool.replenish();
+    this.nextLook.set(this.lookout.inTheBackground(waits.length > 0), { punctual: false });
+  }
+
+  private situation(): Situation {
     const { journal, source } = this.deck;
-    const awaitingUser = [...this.runs.handles]
-      .filter(([, { status }]) => status.requests?.length)
-      .map(([id]) => id);
-    return schedule({
+    const awaitingUser = [...this.runs.handles].filter(([, { status }]) => status.requests?.length);
+    return {
       missions: journal.state.missions,
-      ships: this.ships(),
-      awaitingUser: new Set(awaitingUser),
+      ships: this.lookout.standings(),
+      awaitingUser: new Set(awaitingUser.map(([id]) => id)),
       policy: source.config.policy,
-    });
+      now: Date.now(),
+    };
   }
 
   /** Says whether it changed anything. */
@@ -139,27 +159,19 @@ export class Engine {
     return changed;
   }
 
-  /** Spares wait until no mission needs the machine for its own start. */
-  private tendPool(): void {
-    const isStarting = [...this.runs.handles.values()].some(({ status }) => !status.underWay);
-    if (this.deck.journal.state.hasRun && !isStarting) this.pool.replenish();
-  }
-
-  private ships(): Standing[] {
-    const { source, registry } = this.deck;
-    return source.config.ships.filter(({ enabled }) => enabled).map((ship) => registry.standing(ship));
-  }
-
-  private snapshot(decisions: Map<string, Decision>): FleetSnapshot {
+  private snapshot(): FleetSnapshot {
     const { location, journal, source } = this.deck;
+    const situation = this.situation();
+    const { ships, policy, now } = situation;
     return {
       fault: this.fault?.message,
       problems: source.problems,
       unacceptedChanges: source.unacceptedChanges,
-      ships: this.ships().map(viewShip),
+      ships: ships.map((standing) => viewShip(standing, policy, now)),
+      accounts: viewAccounts(ships, now),
       missions: viewMissions({
         location,
-        decisions,
+        decisions: schedule(situation),
         configured: source.config.missions,
         records: journal.state.missions,
         statusOf: (id) => this.runs.handles.get(id)?.status,

@@ -1,4 +1,4 @@
-import type { Route } from '../router.ts';
+import type { Place } from '../routing/router.ts';
 import type { JobStatus, Prerequisite, RunSpec } from '../runner/protocol.ts';
 import type { RunEnded } from '../state/events.ts';
 import { pendingMessages, type ActiveRun, type MissionRecord } from '../state/records.ts';
@@ -22,16 +22,13 @@ export class Runs {
     for (const record of deck.journal.state.missions.values()) if (record.run) this.watch(record, record.run);
   }
 
-  start(
-    record: MissionRecord,
-    { ship, level, reason }: Extract<Route, { kind: 'place' }>,
-    worktree: string,
-  ): void {
+  start(record: MissionRecord, { ship, level, model, metered, reason }: Place, worktree: string): void {
     const { location, programs, journal, source } = this.deck;
     const { key, mission, origin, unattended, work, messages } = record;
     const spec: RunSpec = {
-      ...{ kind: 'run', worktree, settings: source.settings, ship, level, reason },
+      ...{ kind: 'run', worktree, settings: source.settings, ship, level, model, reason },
       ...{ key, mission, origin, unattended, work, messages },
+      metered: metered || record.placement?.anyway === true,
       prerequisites: mission.depends.map((id) => this.prerequisite(id)),
     };
     launchJob(location, programs, spec, (job) => {
@@ -89,7 +86,9 @@ export class Runs {
       await saveWork(worktree, savedRef(key)).catch(() => {});
     }
 
-    const { shipProblem, ...ending } = aftermath(record, status, lastWords);
+    registry.reread();
+    const circumstances = { lastWords, onLimit: source.config.policy.on_limit, now: Date.now() };
+    const { shipProblem, ...ending } = aftermath(record, status, circumstances);
     const ship = source.config.ships.find(({ id }) => id === record.ship);
     if (ship && shipProblem) registry.noteProblem(ship, shipProblem);
 

@@ -24,7 +24,7 @@ interface Link {
 
 /** A seat at one fleet. The first session hosts the engine, and another takes over when it goes. */
 export class FleetSession {
-  snapshot: FleetSnapshot = { problems: [], unacceptedChanges: [], ships: [], missions: [] };
+  snapshot: FleetSnapshot = { problems: [], unacceptedChanges: [], ships: [], accounts: [], missions: [] };
   private readonly listeners = new Set<(snapshot: FleetSnapshot) => void>();
   private link: Promise<Link>;
   private closed = false;

@@ -17,6 +17,7 @@ export interface FleetSnapshot {
   /** How the shared file widens what agents may do. It takes effect after `acceptConfig`. */
   unacceptedChanges: string[];
   ships: ShipView[];
+  accounts: AccountView[];
   missions: MissionView[];
 }
 
@@ -33,6 +34,47 @@ export interface ShipView {
   auth?: AuthStatus;
   models?: ModelInfo[];
   capabilities?: AdapterCapabilities;
+  /** The levels that its adapter enforces. */
+  levels?: readonly PermissionLevel[];
+  /** Something to know although it can work, such as a level that is not enforced. */
+  notice?: string;
+  /** The percentage that it may still use in its tightest window. Absent when unknown. */
+  headroom?: number;
+  out?: Outage;
+}
+
+/** One login, which ships may share. */
+export interface AccountView {
+  adapter: string;
+  /** Absent for the ambient login. */
+  label?: string;
+  ships: string[];
+  problem?: string;
+  auth?: AuthStatus;
+  models?: ModelInfo[];
+  billing?: 'subscription' | 'metered' | 'free';
+  /** When the windows were read. Absent when the quota is unknown. */
+  readAt?: number;
+  windows: WindowView[];
+  out?: Outage;
+}
+
+/** Times are in milliseconds since the epoch. */
+export interface WindowView {
+  label: string;
+  model?: string;
+  /** Absent when the window has reset since it was read. */
+  usedPercent?: number;
+  resetAt?: number;
+  /** When it runs out at the recent pace, if that is before its reset. */
+  outAt?: number;
+  history: (readonly [at: number, usedPercent: number])[];
+}
+
+/** No mission starts on it until then. */
+export interface Outage {
+  until: number;
+  reason: string;
 }
 
 export type MissionState =
@@ -50,6 +92,8 @@ export interface MissionView {
   reason?: string;
   /** Queued, but it will not start until the user acts, as when a prerequisite failed. */
   blocked?: boolean;
+  /** Queued until this time, because every account that could take it is out of quota. */
+  waitsForQuota?: number;
   /** What the agent is doing now, on one line. */
   activity?: string;
   /** The ship that runs it, or ran it last. */

@@ -1,12 +1,11 @@
 import type { Mission } from '../config/types.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
-import type { Standing } from '../registry.ts';
+import type { Decision } from '../routing/scheduler.ts';
 import type { JobStatus } from '../runner/protocol.ts';
-import type { Decision } from '../scheduler.ts';
 import { isSameBrief } from '../state/brief.ts';
 import { addUsage, isActive, type MissionRecord } from '../state/records.ts';
 import { transcriptPath } from '../state/transcript.ts';
-import type { MissionView, ShipView } from './snapshot.ts';
+import type { MissionView } from './snapshot.ts';
 
 export interface ViewSources {
   location: FleetLocation;
@@ -29,11 +28,6 @@ export function viewMissions(sources: ViewSources): MissionView[] {
       .filter(({ mission, state }) => !listed.has(mission.id) && state !== 'merged')
       .map((record) => viewRecord(record, sources)),
   ];
-}
-
-export function viewShip({ ship, problem, auth, models, capabilities }: Standing): ShipView {
-  const { id, adapter, account, model, permissions, slots } = ship;
-  return { id, adapter, account, model, permissions, slots, problem, auth, models, capabilities };
 }
 
 /** A result belongs to the brief that produced it, but work under way is shown to its end. */
@@ -73,6 +67,7 @@ function viewRecord(
         ? `Ready to start on ${decision.ship.id}`
         : (decision?.reason ?? record.reason),
     blocked: decision?.kind === 'blocked' || undefined,
+    waitsForQuota: decision?.kind === 'wait' && decision.forQuota ? decision.until : undefined,
     brief: mission.brief,
     depends: mission.depends,
     activity: live.activity,

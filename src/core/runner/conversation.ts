@@ -3,6 +3,7 @@ import type { Failure, RunResult } from '../adapter/contract.ts';
 import { FleetError } from '../errors.ts';
 import { firstLine } from '../format.ts';
 import { handOver } from './hand-over.ts';
+import { checkForLimit } from './limits.ts';
 import { briefing, CARRY_ON, paragraphs } from './prompts.ts';
 import { approveStartupFiles } from './startup-files.ts';
 import { takeTurn, type TurnParts } from './turn.ts';
@@ -42,10 +43,10 @@ export async function converse(parts: TurnParts, request?: string): Promise<void
     const past = needsHandOver && (await handOver(run, earlier));
     if (past) run.note('info', 'The conversation cannot be continued, so a new one starts from a hand-over.');
     const prompt = paragraphs(run.spec.mission.brief, briefing(run.spec), past, news);
-    run.establish({ briefed: true, conversation: undefined });
+    run.establish({ conversation: undefined });
     result = await takeTurn(parts, { prompt, messages });
   }
-  conclude(parts, result);
+  await conclude(parts, result);
 }
 
 /** Has the agent do one thing before the mission proper, in a conversation that is not kept. */
@@ -53,11 +54,7 @@ export async function converseAside(parts: TurnParts, prompt: string): Promise<v
   const { run } = parts;
   await admitAgent(parts);
   run.log({ type: 'prompt', from: 'fleet', text: prompt });
-  try {
-    conclude(parts, await takeTurn(parts, { prompt, messages: [], isAside: true }));
-  } finally {
-    run.establish({ conversation: undefined, summary: undefined });
-  }
+  await conclude(parts, await takeTurn(parts, { prompt, messages: [], isAside: true }));
 }
 
 async function admitAgent({ run, crew, requests }: TurnParts): Promise<void> {
@@ -74,10 +71,19 @@ function resumableConversation({ run, crew }: TurnParts): string | undefined {
   return isOwn && crew.adapter.capabilities.resume ? conversation?.id : undefined;
 }
 
-function conclude({ run }: TurnParts, { status, text, failure }: RunResult): void {
+async function conclude(
+  { run, crew }: TurnParts,
+  { status, text, failure, unconfirmed }: RunResult,
+): Promise<void> {
   run.job.signal.throwIfAborted();
-  if (status === 'ok') return run.establish({ summary: text.slice(0, SUMMARY_LENGTH) });
+  if (status === 'ok') return run.establish({ summary: text.slice(0, SUMMARY_LENGTH), unconfirmed });
   const said = firstLine(text, 300);
   const ending = status === 'error' ? 'The agent failed' : 'The agent ended before it had finished';
-  throw new TurnFailed(failure ?? { kind: 'other', message: said ? `${ending}: ${said}` : `${ending}.` });
+  throw new TurnFailed(
+    await checkForLimit(
+      run,
+      crew,
+      failure ?? { kind: 'other', message: said ? `${ending}: ${said}` : `${ending}.` },
+    ),
+  );
 }

@@ -23,6 +23,9 @@ export interface RunSpec {
   prerequisites: Prerequisite[];
   ship: Ship;
   level: PermissionLevel;
+  model?: string;
+  /** Whether the run may cost money beyond a subscription. */
+  metered: boolean;
   /** Why this ship was chosen. */
   reason: string;
   unattended: boolean;

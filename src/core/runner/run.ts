@@ -64,9 +64,14 @@ async function muster({ job, spec, location }: RunContext, load: AdapterLoader):
   try {
     job.secrets.add(...referencedValues(spec.ship));
     const crew = await musterCrew(spec.ship, location, load);
-    job.secrets.addCredentialsIn(crew.account.env ?? {});
+    const { adapter, account } = crew;
+    if (spec.level === 'read-only' && !adapter.levels?.includes(spec.level)) {
+      throw new FleetError(`The adapter of ship ${spec.ship.id} cannot enforce read-only.`);
+    }
+    account.loginOnly = !spec.metered && spec.ship.billing !== 'free';
+    job.secrets.addCredentialsIn(account.env ?? {});
     job.reporter.mention({
-      steering: crew.adapter.capabilities.steer === 'mid-run' ? 'mid-run' : 'after-turn',
+      steering: adapter.capabilities.steer === 'mid-run' ? 'mid-run' : 'after-turn',
     });
     return crew;
   } catch (error) {
@@ -106,12 +111,12 @@ async function workUntilAccepted(parts: TurnParts, branch: string): Promise<void
     objection = undefined;
     if (inbox.pending.length > 0) continue;
 
-    objection = await acceptWork(run, branch);
+    objection = await acceptWork(parts, branch);
     if (objection && retries-- === 0) throw new FleetError(objection.reason);
   } while (objection || inbox.pending.length > 0);
 }
 
-async function acceptWork(run: RunContext, branch: string): Promise<Objection | undefined> {
+async function acceptWork({ run, crew }: TurnParts, branch: string): Promise<Objection | undefined> {
   const { worktree, mission, level } = run.spec;
   run.enter('commit');
   await run.job.sweep();
@@ -122,7 +127,7 @@ async function acceptWork(run: RunContext, branch: string): Promise<Objection | 
     git(worktree, ['rev-parse', 'HEAD']),
     tryGit(worktree, ['diff', '--quiet', run.work.base ?? 'HEAD', 'HEAD', '--']),
   ]);
-  if (isUnchanged && level !== 'read-only' && !mission.allow_empty) {
+  if (isUnchanged && level !== 'read-only' && !mission.allow_empty && !crew.adapter.remote) {
     throw new FleetError(
       `The agent changed nothing. It said: ${firstLine(run.work.summary ?? '', 300) || '(nothing)'}`,
     );

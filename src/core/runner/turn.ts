@@ -1,12 +1,21 @@
 import { resolve } from 'node:path';
+import { noteQuota } from '../accounts/ledger.ts';
 import { accountKey } from '../adapter/account.ts';
-import type { Adapter, ProgressEvent, ResumeOptions, RunResult, RunTask } from '../adapter/contract.ts';
+import type {
+  Adapter,
+  Failure,
+  ProgressEvent,
+  ResumeOptions,
+  RunResult,
+  RunTask,
+} from '../adapter/contract.ts';
 import type { Crew } from '../adapter/crew.ts';
 import { firstLine } from '../format.ts';
 import { addUsage, type Message } from '../state/records.ts';
 import { untilAborted } from '../waiting.ts';
 import type { RunContext } from './context.ts';
 import type { Inbox } from './inbox.ts';
+import { limitIn } from './limits.ts';
 import type { Requests } from './requests.ts';
 
 /** How long a stopped agent has to end its turn in good order, before the sweep. */
@@ -37,21 +46,31 @@ export async function takeTurn(
   const { job, spec, location } = run;
   const { adapter, account } = crew;
   const usageBefore = job.reporter.status.usage ?? {};
-  const wrongConversation = new AbortController();
-  const signal = AbortSignal.any([job.signal, wrongConversation.signal]);
+  const accountId = accountKey(spec.ship, location);
+  const interruption = new AbortController();
+  const signal = AbortSignal.any([job.signal, interruption.signal]);
+  const interrupt = (failure: Failure): void => interruption.abort(failure);
+  let overage: Failure | undefined;
   let conversationId = orders.conversationId;
   let hasSpoken = false;
 
   function join(id: string): void {
     // Some agents answer an id that they do not know by starting an empty conversation.
-    if (orders.conversationId && id !== orders.conversationId) return wrongConversation.abort();
+    if (orders.conversationId && id !== orders.conversationId) {
+      return interrupt({ kind: 'lost-conversation', message: 'The agent does not know the conversation.' });
+    }
     conversationId = id;
-    if (run.work.conversation?.id !== id)
-      run.establish({ conversation: { id, account: accountKey(spec.ship, location) } });
+    if (!orders.isAside && run.work.conversation?.id !== id)
+      run.establish({ conversation: { id, account: accountId }, briefed: true });
+  }
+
+  function noteReceipt(): void {
+    if (!orders.isAside && !run.work.briefed) run.establish({ briefed: true });
+    inbox.markDelivered(orders.messages);
   }
 
   function onEvent(event: ProgressEvent): void {
-    if (wrongConversation.signal.aborted) return;
+    if (interruption.signal.aborted) return;
     if (event.type === 'session') {
       join(event.conversationId);
       const steer = adapter.capabilities.steer === 'mid-run' && adapter.steer?.bind(adapter);
@@ -59,10 +78,15 @@ export async function takeTurn(
         inbox.openTo((text) => steer(event.conversationId, text), orders.messages);
     } else if (event.type === 'usage') {
       job.reporter.mention({ usage: addUsage(usageBefore, event.usage) });
-    } else if (event.type !== 'quota') {
+    } else if (event.type === 'quota') {
+      noteQuota(location.home, accountId, event.quota);
+      overage = spec.metered ? undefined : limitIn(event.quota);
+    } else {
       hasSpoken ||= event.type === 'text';
-      if (event.type !== 'note') inbox.markDelivered(orders.messages);
+      if (event.type !== 'note') noteReceipt();
       run.log(event);
+      // The next request to the model would be refused or, worse, paid for.
+      if (overage && event.type === 'tool-result') interrupt(overage);
       const activity = describeActivity(event);
       if (activity && activity !== job.reporter.status.activity)
         job.reporter.mention({ activity, underWay: true });
@@ -72,7 +96,13 @@ export async function takeTurn(
   const options: ResumeOptions = {
     cwd: run.cwd,
     account,
-    model: spec.mission.model ?? spec.ship.model,
+    model: spec.model,
+    mission: {
+      id: spec.mission.id,
+      branch: run.work.branch ?? '',
+      agent: spec.ship.adapter,
+      depends: spec.mission.depends,
+    },
     effort: spec.mission.effort,
     images:
       !orders.conversationId && !orders.isAside
@@ -94,14 +124,9 @@ export async function takeTurn(
 
     if (result.conversationId) join(result.conversationId);
     if (result.usage) job.reporter.record({ usage: addUsage(usageBefore, result.usage) });
-    if (wrongConversation.signal.aborted) {
-      return {
-        ...result,
-        status: 'error',
-        failure: { kind: 'lost-conversation', message: 'The agent did not know it.' },
-      };
-    }
-    if (result.status === 'ok') inbox.markDelivered(orders.messages);
+    if (interruption.signal.aborted)
+      return { ...result, status: 'error', failure: interruption.signal.reason as Failure };
+    if (result.status === 'ok') noteReceipt();
     if (result.status === 'ok' && result.text && !hasSpoken) run.log({ type: 'text', text: result.text });
     return result;
   } finally {

@@ -1,5 +1,6 @@
 import type { PermissionLevel, TokenUsage } from '../adapter/contract.ts';
 import type { Mission } from '../config/types.ts';
+import type { Placement } from '../routing/passenger.ts';
 import {
   addUsage,
   type FleetState,
@@ -8,12 +9,13 @@ import {
   type MissionRecord,
   type Origin,
   type PoolEntry,
+  type Setback,
   type Work,
 } from './records.ts';
 
 /** One line of the journal. Stored by users, so a change here needs a new format version. */
 export type JournalEvent =
-  | { type: 'queued'; key: string; mission: Mission; origin: Origin; unattended: boolean }
+  | Queued
   | { type: 'pool'; worktree: string; entry?: PoolEntry }
   | { type: 'discarded'; id: string; ref?: string }
   | ({ id: string } & MissionEvent);
@@ -34,11 +36,21 @@ type MissionEvent =
   | { type: 'halted'; state: 'stopped' | 'failed'; reason?: string }
   | { type: 'taken-over'; takeoverId: string };
 
+export interface Queued {
+  type: 'queued';
+  key: string;
+  mission: Mission;
+  origin: Origin;
+  unattended: boolean;
+  placement?: Placement;
+}
+
 export interface RunEnded {
   type: 'run-ended';
   state: 'done' | 'failed' | 'stopped' | 'queued';
   reason?: string;
-  setback: boolean;
+  setback?: Setback;
+  retryAt?: number;
   work: Work;
   usage: TokenUsage;
   elapsedMs: number;
@@ -49,21 +61,17 @@ export interface RunEnded {
 
 export type Dated<Event> = Event & { at: number };
 
+const LASTING_RUN_MS = 5 * 60_000;
+
 export function emptyState(): FleetState {
-  return { missions: new Map(), pool: new Map(), hasRun: false };
+  return { missions: new Map(), pool: new Map(), hasRun: false, spending: [] };
 }
 
 export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void {
   switch (event.type) {
-    case 'queued': {
-      const { key, mission, origin, unattended } = event;
-      const earlier = state.missions.get(mission.id);
-      const past =
-        earlier?.key === key ? earlier : { work: {}, messages: [], usage: {}, elapsedMs: 0, refusals: [] };
-      const fresh = { state: 'queued', reason: undefined, takeoverId: undefined, setbacks: 0 } as const;
-      state.missions.set(mission.id, { ...past, ...fresh, key, mission, origin, unattended });
+    case 'queued':
+      state.missions.set(event.mission.id, queuedRecord(event, state.missions.get(event.mission.id)));
       return;
-    }
     case 'pool':
       if (event.entry) state.pool.set(event.worktree, event.entry);
       else state.pool.delete(event.worktree);
@@ -74,12 +82,24 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
     default: {
       const record = state.missions.get(event.id);
       if (record) Object.assign(record, changesTo(record, event));
-      if (event.type === 'run-started') {
+      if (event.type === 'run-ended' && record?.ship) {
+        state.spending.push({ at: event.at, mission: event.id, ship: record.ship, usage: event.usage });
+      } else if (event.type === 'run-started') {
         state.hasRun = true;
         state.pool.delete(event.worktree);
       }
     }
   }
+}
+
+export function queuedRecord(
+  { key, mission, origin, unattended, placement }: Queued,
+  earlier?: MissionRecord,
+): MissionRecord {
+  const past =
+    earlier?.key === key ? earlier : { work: {}, messages: [], usage: {}, elapsedMs: 0, refusals: [] };
+  const cleared = { reason: undefined, takeoverId: undefined, retryAt: undefined, setbacks: {} };
+  return { ...past, ...cleared, state: 'queued', key, mission, origin, unattended, placement };
 }
 
 function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<MissionRecord> {
@@ -88,7 +108,15 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
       return { messages: [...record.messages, event.message] };
     case 'run-started': {
       const { job, at, ship, level, worktree, reason } = event;
-      return { state: 'running', run: { job, startedAt: at }, ship, level, worktree, reason };
+      return {
+        state: 'running',
+        run: { job, startedAt: at },
+        ship,
+        level,
+        worktree,
+        reason,
+        placement: undefined,
+      };
     }
     case 'stop-requested':
       return { run: record.run && { ...record.run, stopping: true } };
@@ -104,11 +132,21 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         usage: addUsage(record.usage, event.usage),
         elapsedMs: record.elapsedMs + event.elapsedMs,
         refusals: event.refusals,
-        setbacks: event.setback ? record.setbacks + 1 : 0,
+        setbacks: setbacksAfter(record, event),
+        retryAt: event.retryAt,
       };
     case 'halted':
       return { state: event.state, reason: event.reason, takeoverId: undefined };
     case 'taken-over':
       return { state: 'manual', reason: undefined, takeoverId: event.takeoverId };
   }
+}
+
+function setbacksAfter(
+  { setbacks }: MissionRecord,
+  { setback, elapsedMs }: RunEnded,
+): MissionRecord['setbacks'] {
+  // A run that lasted got work done, so the vendor's earlier refusals no longer count against it.
+  const standing: MissionRecord['setbacks'] = elapsedMs > LASTING_RUN_MS ? { died: setbacks.died } : setbacks;
+  return setback ? { ...standing, [setback]: (standing[setback] ?? 0) + 1 } : standing;
 }

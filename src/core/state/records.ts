@@ -1,5 +1,6 @@
 import type { PermissionLevel, TokenUsage } from '../adapter/contract.ts';
 import type { Mission } from '../config/types.ts';
+import type { Placement } from '../routing/passenger.ts';
 
 /** What the journal adds up to. */
 export interface FleetState {
@@ -9,6 +10,7 @@ export interface FleetState {
   pool: Map<string, PoolEntry>;
   /** Whether any mission has ever started here. Spares are made only after that. */
   hasRun: boolean;
+  spending: Spending[];
 }
 
 export interface MissionRecord {
@@ -31,8 +33,21 @@ export interface MissionRecord {
   usage: TokenUsage;
   elapsedMs: number;
   refusals: string[];
-  /** Runs in a row that went back to the queue without the user's doing. */
-  setbacks: number;
+  /** How many runs in a row went back to the queue, for each cause. */
+  setbacks: Partial<Record<Setback, number>>;
+  /** It stays in the queue until then. */
+  retryAt?: number;
+  placement?: Placement;
+}
+
+export type Setback = 'died' | 'overloaded' | 'limit';
+
+/** What one run used. */
+export interface Spending {
+  at: number;
+  mission: string;
+  ship: string;
+  usage: TokenUsage;
 }
 
 /** Where a mission starts from: its target branch or, queued on a detached HEAD, that commit. */
@@ -56,6 +71,8 @@ export interface Work {
   conversation?: { id: string; account: string };
   summary?: string;
   verified?: boolean;
+  /** Set when the adapter cannot tell success from failure, so that only a person may merge the work. */
+  unconfirmed?: boolean;
   /** A digest of the changes to agents' start-up files that the user has approved. */
   approvedStartup?: string;
 }

@@ -1,7 +1,7 @@
-import type { Config } from './config/types.ts';
-import { listSome } from './format.ts';
-import { route, type Berth, type Route } from './router.ts';
-import { isActive, isFinished, type MissionRecord } from './state/records.ts';
+import { formatClock, listSome } from '../format.ts';
+import { isActive, isFinished, type MissionRecord } from '../state/records.ts';
+import type { Berth, Passenger, Policy } from './passenger.ts';
+import { route, type Route } from './router.ts';
 
 export interface Situation {
   missions: ReadonlyMap<string, MissionRecord>;
@@ -9,14 +9,15 @@ export interface Situation {
   ships: readonly Omit<Berth, 'hasFreeSlot'>[];
   /** Ids of the running missions whose agent waits for the user. */
   awaitingUser: ReadonlySet<string>;
-  policy: Config['policy'];
+  policy: Policy;
+  now: number;
 }
 
 /** A blocked mission waits for a prerequisite that nothing is going to finish. */
 export type Decision = Route | { kind: 'blocked'; reason: string };
 
 /** Decides what becomes of each queued mission, first come first served. */
-export function schedule({ missions, ships, awaitingUser, policy }: Situation): Map<string, Decision> {
+export function schedule({ missions, ships, awaitingUser, policy, now }: Situation): Map<string, Decision> {
   const load = new Map(ships.map(({ ship }) => [ship.id, { working: 0, all: 0 }]));
   const occupy = (shipId: string, isWorking: boolean): void => {
     const { working = 0, all = 0 } = load.get(shipId) ?? {};
@@ -34,6 +35,8 @@ export function schedule({ missions, ships, awaitingUser, policy }: Situation): 
 
   const blocked = findBlocked(missions);
   const decisions = new Map<string, Decision>();
+  // Slots only fill up, so missions of a kind that could not be placed need not be routed again.
+  const unplaced = new Map<string, Route>();
   let berths = survey();
   for (const [id, record] of missions) {
     if (record.state !== 'queued') continue;
@@ -43,13 +46,15 @@ export function schedule({ missions, ships, awaitingUser, policy }: Situation): 
       decisions.set(id, { kind: 'blocked', reason: blocker });
     } else if (awaited.length > 0) {
       decisions.set(id, { kind: 'wait', reason: `Waits for ${listSome(awaited)}` });
+    } else if (record.retryAt && record.retryAt > now) {
+      const reason = `Tries again at ${formatClock(record.retryAt, now)}. ${record.reason}`;
+      decisions.set(id, { kind: 'wait', reason, until: record.retryAt });
     } else {
-      const { mission, ship, level, work } = record;
-      const decision = route(
-        { mission, last: ship && level && work.conversation ? { ship, level } : undefined },
-        berths,
-        policy,
-      );
+      const passenger = passengerOf(record);
+      const { agent, model, permissions } = record.mission;
+      const kind = JSON.stringify([agent, model, permissions, passenger.last, passenger.placement]);
+      const decision = unplaced.get(kind) ?? route(passenger, berths, policy, now);
+      if (decision.kind !== 'place') unplaced.set(kind, decision);
       decisions.set(id, decision);
       if (decision.kind !== 'place') continue;
       occupy(decision.ship.id, true);
@@ -57,6 +62,10 @@ export function schedule({ missions, ships, awaitingUser, policy }: Situation): 
     }
   }
   return decisions;
+}
+
+export function passengerOf({ mission, ship, level, work, placement }: MissionRecord): Passenger {
+  return { mission, placement, last: ship && level && work.briefed ? { ship, level } : undefined };
 }
 
 /** A mission that has begun has its prerequisites' work already. */

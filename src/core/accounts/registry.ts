@@ -1,0 +1,169 @@
+import { watch, type FSWatcher } from 'node:fs';
+import { accountKey } from '../adapter/account.ts';
+import type { Finding, ShipReport } from '../adapter/probe.ts';
+import type { Ship } from '../config/types.ts';
+import { makePrivateFolder } from '../files.ts';
+import type { FleetLocation } from '../location.ts';
+import type { QuotaFacts } from './headroom.ts';
+import { entryName, ledgerFolder, noteQuota, readEntry, writeEntry, type Entries } from './ledger.ts';
+import { runProbe } from './prober.ts';
+
+/** All that is known about one ship's agent and account. */
+export interface Standing extends ShipReport, QuotaFacts {
+  ship: Ship;
+  account: string;
+  /** Whether its login is a subscription, or was until lately. */
+  hasSubscription: boolean;
+  /** Whether its agent is being asked about its sign-in. */
+  checking: boolean;
+  /** Until when a mission may wait for a probe that could change where it goes. */
+  undecidedUntil?: number;
+}
+
+interface Probe {
+  ended: Promise<void>;
+  awaitsReport: boolean;
+  undecidedUntil?: number;
+}
+
+const LATELY_MS = 7 * 24 * 60 * 60_000;
+const PATIENCE_MS = 3000;
+/** A vendor that has no answer may be throttling, so the pauses double this many times. */
+const MOST_DOUBLINGS = 3;
+
+/** Keeps what the ledger says of the ships at hand, and asks their agents when it is out of date. */
+export class Registry {
+  private readonly cache = new Map<string, unknown>();
+  private readonly keys = new WeakMap<Ship, { account: string; agent: string }>();
+  private readonly probes = new Map<string, Probe>();
+  private readonly closing = new AbortController();
+  private readonly watcher: FSWatcher;
+
+  constructor(
+    private readonly location: FleetLocation,
+    private readonly programs: string,
+    private readonly onChange: () => void,
+    private readonly onFault: (error: unknown) => void,
+  ) {
+    this.watcher = watch(makePrivateFolder(ledgerFolder(location.home)), (_event, name) => {
+      if (name && this.cache.delete(name)) onChange();
+    }).on('error', onFault);
+  }
+
+  standing(ship: Ship): Standing {
+    const { account, agent } = this.keysOf(ship);
+    const { subscriptionAt = -Infinity, ...report } = this.read('report', agent) ?? {};
+    const probe = this.probes.get(agent);
+    return {
+      ...report,
+      ship,
+      account,
+      reading: this.read('reading', account),
+      limit: this.read('limit', account),
+      hasSubscription: Date.now() - subscriptionAt < LATELY_MS,
+      checking: probe?.awaitsReport ?? false,
+      undecidedUntil: probe?.undecidedUntil,
+    };
+  }
+
+  isUnknown(ship: Ship): boolean {
+    return this.read('report', this.keysOf(ship).agent) === undefined;
+  }
+
+  /** A run found that the agent is missing or signed out. */
+  noteProblem(ship: Ship, problem: string): void {
+    const { agent } = this.keysOf(ship);
+    this.write('report', agent, { ...this.read('report', agent), at: Date.now(), problem });
+  }
+
+  /** Takes in what a run has just written, which the watcher may not have seen yet. */
+  reread(): void {
+    this.cache.clear();
+  }
+
+  /**
+   * Asks for what is older than the given ages, and resolves when the answers are in.
+   * With `decisive`, missions wait a moment for them.
+   */
+  refresh(ship: Ship, ages: { report: number; quota: number }, { decisive = false } = {}): Promise<void> {
+    const { account, agent } = this.keysOf(ship);
+    const running = this.probes.get(agent);
+    if (running || this.closing.signal.aborted) return running?.ended ?? Promise.resolve();
+
+    const now = Date.now();
+    const report = now - (this.read('report', agent)?.at ?? 0) >= ages.report;
+    const { at: askedAt = 0, misses = 0 } = this.read('asked', account) ?? {};
+    const quota =
+      now - (this.read('reading', account)?.at ?? 0) >= ages.quota &&
+      now - askedAt >= ages.quota * 2 ** Math.min(misses, MOST_DOUBLINGS);
+    if (!report && !quota) return Promise.resolve();
+
+    // Written first, so that another window does not ask too.
+    if (quota) this.write('asked', account, { at: now, misses: misses + 1 });
+    const orders = { ship, location: this.location, report, quota };
+    const probe: Probe = {
+      awaitsReport: report,
+      undecidedUntil: decisive ? now + PATIENCE_MS : undefined,
+      ended: runProbe(this.programs, orders, this.closing.signal, (finding) =>
+        this.note(ship, probe, finding),
+      ).then(() => {
+        // One that crashed or hung tells nothing, so the ship is left for a run to try.
+        if (probe.awaitsReport && !this.closing.signal.aborted) this.note(ship, probe, { report: {} });
+        this.probes.delete(agent);
+        this.onChange();
+      }),
+    };
+    this.probes.set(agent, probe);
+    return probe.ended;
+  }
+
+  async close(): Promise<void> {
+    this.watcher.close();
+    this.closing.abort();
+    await Promise.all([...this.probes.values()].map(({ ended }) => ended));
+  }
+
+  private note(ship: Ship, probe: Probe, { report, quota }: Finding): void {
+    const { account, agent } = this.keysOf(ship);
+    const at = Date.now();
+    try {
+      if (report) {
+        probe.awaitsReport = false;
+        const last = this.read('report', agent);
+        const subscriptionAt =
+          report.auth?.loggedIn && report.auth.mode === 'subscription' ? at : last?.subscriptionAt;
+        this.write('report', agent, { ...last, problem: undefined, ...report, at, subscriptionAt });
+      }
+      if (quota) {
+        noteQuota(this.location.home, account, quota);
+        this.write('asked', account, { at, misses: 0 });
+        this.reread();
+      }
+    } catch (error) {
+      this.onFault(error);
+    }
+    this.onChange();
+  }
+
+  private keysOf(ship: Ship): { account: string; agent: string } {
+    const account = this.keys.get(ship)?.account ?? accountKey(ship, this.location);
+    // Ships that start the same agent in the same way share one report.
+    const keys = this.keys.get(ship) ?? {
+      account,
+      agent: JSON.stringify([account, ship.command, ship.env, ship.options, ship.permissions]),
+    };
+    this.keys.set(ship, keys);
+    return keys;
+  }
+
+  private read<Kind extends keyof Entries>(kind: Kind, key: string): Entries[Kind] | undefined {
+    const name = entryName(kind, key);
+    if (!this.cache.has(name)) this.cache.set(name, readEntry(this.location.home, kind, key));
+    return this.cache.get(name) as Entries[Kind] | undefined;
+  }
+
+  private write<Kind extends keyof Entries>(kind: Kind, key: string, entry: Entries[Kind]): void {
+    this.cache.set(entryName(kind, key), entry);
+    writeEntry(this.location.home, kind, key, entry);
+  }
+}

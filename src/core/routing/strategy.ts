@@ -1,0 +1,82 @@
+import { headroomOf, type Headroom } from '../accounts/headroom.ts';
+import type { ModelInfo } from '../adapter/contract.ts';
+import { formatClock } from '../format.ts';
+import { isNamed } from './fit.ts';
+import type { Berth, Passenger, Policy } from './passenger.ts';
+
+/** What a ship would do with the mission. */
+export interface Offer extends Headroom {
+  berth: Berth;
+  /** Absent for the agent's own default. */
+  model?: string;
+  latency?: ModelInfo['latencyClass'];
+}
+
+interface Strategy {
+  /** Lower is better. */
+  cost: (offer: Offer) => number;
+  explain: (offer: Offer, now: number) => string | undefined;
+}
+
+const UNCONFIRMED = Number.MAX_VALUE;
+
+const STRATEGIES: Record<Policy['strategy'], Strategy> = {
+  'prefer-order': { cost: () => 0, explain: () => undefined },
+  'most-quota': {
+    cost: ({ percent }) => (percent === undefined ? UNCONFIRMED : -percent),
+    explain: ({ percent }) =>
+      percent === undefined ? undefined : `it has the most quota left (${Math.round(percent)}%)`,
+  },
+  'lowest-latency': {
+    cost: ({ latency }) => (latency === 'fast' ? 0 : 1),
+    explain: ({ latency }) => (latency === 'fast' ? 'it has a fast model' : undefined),
+  },
+  'soonest-reset': {
+    cost: ({ percent, expiresAt }) => expiresAt ?? (percent === undefined ? UNCONFIRMED : UNCONFIRMED / 2),
+    explain: ({ expiresAt }, now) =>
+      expiresAt ? `its quota expires first (${formatClock(expiresAt, now)})` : undefined,
+  },
+};
+
+/** Picks the ship's model: the one that is named, or else one of the wanted latency that has quota. */
+export function offerOf(berth: Berth, { mission }: Passenger, policy: Policy, now: number): Offer {
+  const { ship, models = [] } = berth;
+  const withModel = (model?: string): Offer => {
+    const info = models.find((it) => (model ? it.id === model : it.default));
+    const headroom = headroomOf(berth, ship.quota_ceiling ?? policy.quota_ceiling, model ?? info?.id, now);
+    return { ...headroom, berth, model, latency: info?.latencyClass };
+  };
+  const named = mission.model ?? ship.model;
+  const usual = withModel(named);
+  const wanted = policy.latency ?? (policy.strategy === 'lowest-latency' ? 'fast' : undefined);
+  if (named || !wanted) return usual;
+
+  const suiting = models
+    .filter(({ latencyClass }) => latencyClass === wanted)
+    .sort((a, b) => Number(b.default ?? false) - Number(a.default ?? false));
+  return suiting.map(({ id }) => withModel(id)).find(({ gate }) => !gate) ?? usual;
+}
+
+/** The best of the offers that could start now, and why. */
+export function choose(
+  offers: readonly Offer[],
+  policy: Policy,
+  now: number,
+): { offer: Offer; why: string } | undefined {
+  const suiting = offers.filter(({ latency }) => policy.latency && latency === policy.latency);
+  const { cost, explain } = STRATEGIES[policy.strategy];
+  const rank = ({ berth }: Offer): number => {
+    const index = policy.prefer.findIndex((name) => isNamed(berth.ship, name));
+    return index < 0 ? policy.prefer.length : index;
+  };
+  const [first, ...others] = suiting.length > 0 ? suiting : offers;
+  if (!first) return undefined;
+  const offer = others.reduce(
+    (best, next) => ((cost(next) - cost(best) || rank(next) - rank(best)) < 0 ? next : best),
+    first,
+  );
+
+  if (offers.length === 1) return { offer, why: 'it is the only ship that can start it now' };
+  if (others.length === 0) return { offer, why: `it is the only free ship with a ${policy.latency} model` };
+  return { offer, why: explain(offer, now) ?? 'it comes first in the order of preference' };
+}
