@@ -150,7 +150,7 @@ describe('controlling a fleet', () => {
   });
 
   it('lends the slot of a mission that waits for the user', async () => {
-    rig.model.script('ask first', [shellWithApproval('node -v'), write('a.txt', 'a\n')]);
+    rig.model.script('ask first', [shellWithApproval('node -e 1'), write('a.txt', 'a\n')]);
     rig.model.script('just do', [write('b.txt', 'b\n')]);
     const fleet = await rig.fleet({
       missions: [
