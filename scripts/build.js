@@ -14,6 +14,8 @@ const programs = {
   chunkNames: 'chunks/[name]-[hash]',
   entryPoints: {
     fleet: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    conformance: 'src/conformance/index.ts',
     runner: 'src/programs/runner.ts',
     probe: 'src/programs/probe.ts',
     standby: 'src/programs/standby.ts',

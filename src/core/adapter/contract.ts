@@ -224,5 +224,5 @@ export interface TerminalCommand {
   command: string;
   args: string[];
   /** The whole environment. */
-  env: NodeJS.ProcessEnv;
+  env: Record<string, string | undefined>;
 }

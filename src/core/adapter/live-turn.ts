@@ -19,7 +19,7 @@ const maxLastWords = 1_000_000;
 /** Node runs a longer timer at once. */
 const maxTimerMs = 2 ** 31 - 1;
 
-type Ending = Pick<RunResult, 'status' | 'failure' | 'model'> & { text?: string };
+type Ending = Pick<RunResult, 'status' | 'failure' | 'model' | 'unconfirmed'> & { text?: string };
 
 /** A turn under way: the side of `Turn` that is the same for every adapter. */
 export class LiveTurn {
@@ -89,6 +89,7 @@ export class LiveTurn {
     return {
       ...{ prompt, cwd, model, effort, images, account, signal },
       conversationId: this.conversationId || undefined,
+      mission: this.#task.mission,
       permissions: this.#permissions,
       emit: (event) => this.#emit(event),
       endMessage: () => void (this.#messageEnded = true),

@@ -1,10 +1,11 @@
-import type { Account, AgentRequest, Answer, Permissions, ProgressEvent } from './contract.ts';
+import type { Account, AgentRequest, Answer, Permissions, ProgressEvent, RunTask } from './contract.ts';
 
 /** One turn of a conversation, as an adapter sees it: what to do, and where to report. */
 export interface Turn {
   readonly prompt: string;
   /** The conversation to continue. Without one, start a new one and emit its `session` event. */
   readonly conversationId?: string;
+  readonly mission?: RunTask['mission'];
   readonly cwd: string;
   readonly model?: string;
   readonly effort?: string;
@@ -35,6 +36,8 @@ export interface TurnOutcome {
   /** Default: the last message that came as `text` events. */
   text?: string;
   model?: string;
+  /** Success cannot be told from failure. */
+  unconfirmed?: true;
 }
 
 /** Drives the agent until the turn is over. To fail the turn, throw, best an `AgentError`. */
