@@ -70,6 +70,7 @@ async function attend(
   try {
     await untilOver(agent, session, turn.signal, child);
   } catch (error) {
+    closeOutput?.(false);
     await agent.stop(session);
     throw error;
   }
