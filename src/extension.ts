@@ -18,7 +18,9 @@ export function activate(context: vscode.ExtensionContext): void {
     return (workbench ??= (require('./workbench.cjs') as typeof Views).openWorkbench(context));
   };
   const loadForFleet = (): void => {
-    if (!workbench && findFleetFolders().length > 0) void load();
+    const none = findFleetFolders().length === 0;
+    void vscode.commands.executeCommand('setContext', 'fleet.none', none);
+    if (!none) void load();
   };
 
   const { commands } = (context.extension.packageJSON as Manifest).contributes;

@@ -23,7 +23,9 @@ export function showError(error: unknown): void {
 
 /** Asks in a modal dialog, and throws as `answered` does unless the user agrees. */
 export async function confirm(question: string, detail: string, action: string): Promise<void> {
-  await answered(vscode.window.showWarningMessage(question, { modal: true, detail }, action));
+  await answered(
+    vscode.window.showWarningMessage(inert(question), { modal: true, detail: inert(detail) }, action),
+  );
 }
 
 /** The answer to a prompt. Dismissing the prompt ends the whole command, in silence. */

@@ -9,7 +9,6 @@ import {
   type Icon,
   joinFacts,
   lookOf,
-  needsUser,
   statusOf,
   tokensOf,
   WARNING,
@@ -46,7 +45,7 @@ export function rowsOf(fleets: WorkspaceFleet[], now: number): Row[] {
 function fleetRows(fleet: WorkspaceFleet, now: number): Row[] {
   const { missions, ships } = fleet.snapshot;
   const finished = missions.filter(({ state }) => state === 'done' || state === 'merged');
-  const byUrgency = missions.toSorted((one, other) => rank(one) - rank(other));
+  // Missions keep their order whatever happens to them: a row that moved could put Approve under the pointer.
   const rows: Row[] = [
     ...noticeRows(fleet),
     {
@@ -54,7 +53,7 @@ function fleetRows(fleet: WorkspaceFleet, now: number): Row[] {
       label: 'Missions',
       description: missions.length > 0 ? `${finished.length} of ${missions.length} done` : undefined,
       children:
-        missions.length > 0 ? byUrgency.map((mission) => missionRow(fleet, mission, now)) : [FIRST_MISSION],
+        missions.length > 0 ? missions.map((mission) => missionRow(fleet, mission, now)) : [FIRST_MISSION],
     },
     { key: 'ships', label: 'Ships', children: ships.map((ship) => shipRow(ship, missions)) },
   ];
@@ -73,11 +72,6 @@ const FIRST_MISSION: Row = {
   icon: 'add',
   command: { command: 'fleet.newMission', title: 'New Mission' },
 };
-
-function rank(mission: MissionView): number {
-  if (needsUser(mission)) return 0;
-  return mission.state === 'merged' ? 2 : 1;
-}
 
 function noticeRows({ problem, snapshot }: WorkspaceFleet): Row[] {
   const errors = snapshot.problems.filter(({ severity }) => severity === 'error');
@@ -118,7 +112,8 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
   const { id, brief, state, reason, ship, branch, depends, usage, requests = [] } = mission;
   const { warnings = [], refusals = [] } = mission;
   const { label, icon, color } = lookOf(mission);
-  const elapsed = elapsedOf(mission, now);
+  // Redrawing a row closes its hover, so seconds show only in the first minute, and never beside a request.
+  const elapsed = requests.length === 0 && elapsedOf(mission, now)?.replace(/ \d+s$/, '');
   return {
     key: `mission ${id}`,
     id,
@@ -133,7 +128,7 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
     ),
     tooltip: paragraphs(
       firstLine(brief, 300),
-      [joinFacts(label, elapsed), reason, ...requests.map(({ request }) => describeRequest(request))],
+      [label, reason, ...requests.map(({ request }) => describeRequest(request))],
       [...warnings, ...refusals.map((refusal) => `Refused: ${refusal}`)],
       [joinFacts(ship, branch), depends.length > 0 && `After ${depends.join(', ')}`, describeUsage(usage)],
     ),
@@ -157,7 +152,9 @@ function shipRow(ship: ShipView, missions: MissionView[]): Row {
   return {
     key: `ship ${id}`,
     label: id,
-    description: problem ? firstLine(problem, 120) : joinFacts(aboard.join(', ') || 'Idle', agent),
+    description: problem
+      ? firstLine(problem, 120)
+      : joinFacts(aboard.length > 0 ? `Running ${aboard.join(', ')}` : 'Idle', agent),
     tooltip: paragraphs(problem, [
       agent,
       `Slots in use: ${aboard.length} of ${slots}`,

@@ -1,10 +1,11 @@
+import { basename } from 'node:path';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
 import { eventually } from '../eventually.ts';
 
 /** How the tree draws each state. */
 const ICONS = {
   idle: 'circle-large-outline',
-  queued: 'clock',
+  queued: 'watch',
   running: 'loading',
   manual: 'terminal',
   'needs-input': 'bell-dot',
@@ -12,6 +13,10 @@ const ICONS = {
   failed: 'error',
   done: 'pass',
 };
+
+const BRIEFLY = { timeout: 3000 };
+/** A point on a row that is clear of its icon and its buttons. */
+const ON_LABEL = { position: { x: 60, y: 10 } };
 
 /** The editor as a user works it. Every selector for the workbench's own parts is here. */
 export class Editor {
@@ -67,21 +72,32 @@ export class Editor {
   async inline(label: string, action: string): Promise<void> {
     const button = this.row(label).getByRole('button', { name: action, exact: true });
     await eventually(async () => {
-      await this.row(label).hover({ position: { x: 60, y: 10 } });
+      await this.row(label).hover(ON_LABEL);
       return button.isVisible();
     }, `${action} on ${label}`);
     await button.click();
   }
 
+  /** Gives a row's hover. A redraw of the row cancels one that is about to show. */
+  hover(label: string): Promise<Locator> {
+    const hover = this.page.locator('.monaco-hover:visible');
+    return eventually(async () => {
+      await this.page.mouse.move(0, 0);
+      await this.row(label).hover(ON_LABEL);
+      await hover.waitFor(BRIEFLY);
+      return hover;
+    }, `the hover of ${label}`);
+  }
+
   async contextMenu(label: string, item: string): Promise<void> {
-    await this.row(label).click({ button: 'right', position: { x: 60, y: 10 } });
+    await this.row(label).click({ button: 'right', ...ON_LABEL });
     // A menu ignores a click that comes at once.
     await this.page.getByRole('menuitem', { name: item, exact: true }).click({ delay: 200 });
   }
 
   /** Opens a mission's panel. */
   async open(id: string): Promise<FrameLocator> {
-    await this.row(id).click({ position: { x: 60, y: 10 } });
+    await this.row(id).click(ON_LABEL);
     await eventually(
       () => this.panel.getByRole('heading', { level: 1, name: id }).isVisible(),
       `${id}'s panel`,
@@ -91,23 +107,17 @@ export class Editor {
 
   /** Runs a command from the palette, by its whole title. */
   async command(title: string): Promise<void> {
-    await this.quickOpen(`>${title}`);
-    await this.pick(title);
+    await this.quickOpen(`>${title}`, title);
   }
 
   /** Opens a file by its absolute path, which needs no search tool. */
   async openFile(path: string): Promise<void> {
-    await this.quickOpen(path);
-    await this.pick(path.slice(path.lastIndexOf('/') + 1));
+    await this.quickOpen(path, basename(path));
     await this.page.locator('.editor-group-container.active .monaco-editor.focused').waitFor();
   }
 
   async pick(label: string): Promise<void> {
-    await this.page
-      .locator('.quick-input-list .label-name')
-      .getByText(label, { exact: true })
-      .first()
-      .click();
+    await this.quickPickItem(label).click();
   }
 
   /** Answers the input box that has this title. */
@@ -136,6 +146,14 @@ export class Editor {
     await this.showFleet();
   }
 
+  /** The window that `open` opens. Quitting it closes that window alone. */
+  async newWindow(open: () => Promise<void>): Promise<Editor> {
+    const [page] = await Promise.all([this.page.context().waitForEvent('page'), open()]);
+    const other = new Editor(page, () => page.close());
+    await other.showFleet();
+    return other;
+  }
+
   async trustWorkspace(): Promise<void> {
     await this.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).click();
     await this.page
@@ -143,14 +161,25 @@ export class Editor {
       .getByRole('button', { name: /^Trust\b/ })
       .first()
       .click();
+    await this.command('View: Close All Editors');
   }
 
   private get quickInput(): Locator {
     return this.page.locator('.quick-input-box input');
   }
 
-  private async quickOpen(text: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.quickInput.fill(text);
+  private quickPickItem(label: string): Locator {
+    return this.page.locator('.quick-input-list .label-name').getByText(label, { exact: true }).first();
+  }
+
+  /** Tries again if need be, since a webview that is taking the focus swallows the key or closes the list. */
+  private async quickOpen(text: string, label: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press('F1');
+      await this.quickInput.fill(text, BRIEFLY);
+      await this.quickPickItem(label).waitFor(BRIEFLY);
+      return true;
+    }, `${label} in the palette`);
+    await this.pick(label);
   }
 }

@@ -28,6 +28,7 @@ export interface EditorOptions {
   /** With `false`, the workspace opens in Restricted Mode. */
   trusted?: boolean;
   settings?: object;
+  keybindings?: object[];
 }
 
 /** `desktop` or `code-server`. By default, the desktop where there is a display and it can be downloaded. */
@@ -39,10 +40,11 @@ export async function launchEditor(
   path: string,
   options: EditorOptions = {},
 ): Promise<Editor> {
-  const { trusted = true, settings } = options;
+  const { trusted = true, settings, keybindings = [] } = options;
   const profile = mkdtempSync(join(sandbox.root, 'editor-'));
   // A terminal that draws on a canvas has no text to read.
   writeSettings(profile, { 'terminal.integrated.gpuAcceleration': 'off', ...settings });
+  sandbox.write(profile, { 'user/User/keybindings.json': JSON.stringify(keybindings) });
 
   const onDesktop = wanted ? wanted === 'desktop' : hasDisplay && hasDesktop();
   const { page, quit } = await (onDesktop ? launchDesktop : launchInBrowser)({
@@ -52,7 +54,7 @@ export async function launchEditor(
     env: sandbox.env,
     args: trusted ? ['--disable-workspace-trust'] : [],
   });
-  page.setDefaultTimeout(60_000);
+  page.context().setDefaultTimeout(60_000);
   const editor = new Editor(page, quit);
   await editor.showFleet();
   return editor;

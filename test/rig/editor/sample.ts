@@ -10,7 +10,7 @@ ships:
   - id: codex
     adapter: codex
 
-allow: ["npm test"]
+verify: npm test
 
 missions:
   - id: limiter

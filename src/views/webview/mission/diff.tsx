@@ -7,20 +7,25 @@ import { FileLink } from './file-link.tsx';
 const PREVIEW_LINES = 14;
 const LINE_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 
-export function Diff({ path, diff }: FileEdit): VNode {
+/** `untitled` is for a diff under a line that already names its file. */
+export function Diff({ path, diff, untitled }: FileEdit & { untitled?: boolean }): VNode {
   const [whole, setWhole] = useState(false);
-  const [header = '', ...rest] = diff.split('\n');
-  const lines = rest.filter((line) => line !== '' && !line.startsWith('\\'));
+  const lines = diff
+    .split('\n')
+    .slice(1)
+    .filter((line) => line !== '' && !line.startsWith('\\'));
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   const shown = whole ? lines : lines.slice(0, PREVIEW_LINES);
   return (
     <div class="diff">
-      <div class="row">
-        <Icon icon="file" />
-        <FileLink path={path} line={Number(/\+(\d+)/.exec(header)?.[1] ?? 1)} />
-        {count('+') > 0 && <span class="count-added">+{count('+')}</span>}
-        {count('-') > 0 && <span class="count-removed">−{count('-')}</span>}
-      </div>
+      {!untitled && (
+        <div class="row">
+          <Icon icon="file" />
+          <FileLink path={path} line={firstLineOf({ path, diff })} />
+          {count('+') > 0 && <span class="count-added">+{count('+')}</span>}
+          {count('-') > 0 && <span class="count-removed">−{count('-')}</span>}
+        </div>
+      )}
       <pre>
         {shown.map((line) => (
           <div class={LINE_CLASSES[line.charAt(0)]}>
@@ -36,4 +41,9 @@ export function Diff({ path, diff }: FileEdit): VNode {
       )}
     </div>
   );
+}
+
+/** Where in the file an edit begins. */
+export function firstLineOf(edit: FileEdit | undefined): number {
+  return Number(/\+(\d+)/.exec(edit?.diff ?? '')?.[1] ?? 1);
 }

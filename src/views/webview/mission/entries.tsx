@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { describeRequest, firstLine } from '../../../core/format.ts';
-import { ERROR, type Icon as IconLook, type Look, STATE_LOOKS } from '../../present/mission-look.ts';
+import { ERROR, type Look, STATE_LOOKS } from '../../present/mission-look.ts';
 import type { Entry, RequestEntry, ToolEntry } from '../../present/transcript-entries.ts';
 import { Icon, Notice } from '../controls.tsx';
-import { Diff } from './diff.tsx';
+import { Diff, firstLineOf } from './diff.tsx';
 import { FileLink, useShortPaths } from './file-link.tsx';
 import { Markdown } from './markdown.tsx';
 
@@ -87,12 +87,12 @@ function Tool({ name, detail = '', path, output, edits = [], status }: ToolEntry
       kind="tool"
       icon={<Icon {...TOOL_LOOKS[status]} />}
       name={name}
-      detail={path ? <FileLink path={path} /> : firstLine(subject, 300)}
+      detail={path ? <FileLink path={path} line={firstLineOf(edits[0])} /> : firstLine(subject, 300)}
       preview={tail && <pre class="tail">{tail}</pre>}
       startsOpen={edits.length > 0}
     >
       {edits.map((edit) => (
-        <Diff {...edit} />
+        <Diff {...edit} untitled={edits.length === 1 && path !== undefined} />
       ))}
       {edits.length === 0 && (
         <div class="call">
@@ -135,7 +135,7 @@ function describeOutcome(outcome: Exclude<RequestEntry['outcome'], 'open'>): Loo
 
 interface FoldoutProps {
   kind: string;
-  icon: VNode<IconLook>;
+  icon: VNode;
   name: string;
   detail: ComponentChildren;
   /** Shown while it is closed. */
