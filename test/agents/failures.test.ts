@@ -64,7 +64,7 @@ describeAgents('failures', (agent) => {
     for (const { pid, command } of await agent.sandbox.processes()) {
       if (/app-server|stream-json/.test(command)) process.kill(pid, 'SIGKILL');
     }
-    assertFails(await running, 'other', /ended by SIGKILL/);
+    assertFails(await running, 'died', /ended by SIGKILL/);
   });
 
   it('names a folder that is gone', async () => {

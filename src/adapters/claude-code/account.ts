@@ -31,7 +31,8 @@ export function availableModels(account?: Account): Promise<ModelInfo[]> {
     const { models } = await session.greet();
     return models.map(({ value, resolvedModel = value, displayName }) => ({
       id: value,
-      label: displayName,
+      // A model's own quota window goes by the name that "default" stands for.
+      label: value === 'default' ? `Default (${resolvedModel})` : displayName,
       latencyClass: /haiku|sonnet/.test(resolvedModel) ? 'fast' : 'slow',
       default: value === 'default',
     }));

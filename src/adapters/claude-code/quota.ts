@@ -12,7 +12,9 @@ export function quotaFromEvent(info: RateLimitInfo): QuotaSnapshot | null {
   if (!isUsingOverage && !(status === 'rejected' && resetsAt)) return quotaOf(vendor, windows);
   const resetAt = isoFromEpoch(resetsAt);
   const [spent = { label: 'Usage', usedPercent: 100, resetAt }] = windowsFor(rateLimitType, 100, resetAt);
-  return quotaOf(vendor, [spent, ...windows.filter(({ label }) => label !== spent.label)]);
+  const quota = quotaOf(vendor, [spent, ...windows.filter(({ label }) => label !== spent.label)]);
+  // Also when the window is one model's: this run is being billed, and has to stop.
+  return quota && isUsingOverage ? { ...quota, allowed: false } : quota;
 }
 
 export function quotaFromReport({ rate_limits }: UsageReport): QuotaSnapshot | null {

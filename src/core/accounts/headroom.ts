@@ -1,5 +1,6 @@
 import type { QuotaWindow } from '../adapter/contract.ts';
-import type { LimitHit, Reading } from './ledger.ts';
+import { formatClock } from '../format.ts';
+import { binds, type LimitHit, type Reading } from './ledger.ts';
 
 /** What is known of one account's quota. */
 export interface QuotaFacts {
@@ -27,47 +28,31 @@ export interface Headroom {
 /** How long a reading holds where it names no reset. */
 const UNDATED_MS = 15 * 60_000;
 
-/** How much an account can still do for one model. */
-export function headroomOf(
-  { reading, limit }: QuotaFacts,
-  ceiling: number,
-  model: string | undefined,
-  now: number,
-): Headroom {
-  const binds = (it: { model?: string }): boolean =>
-    !it.model || Boolean(model?.toLowerCase().includes(it.model.toLowerCase()));
-  const gates: Gate[] = [];
-  if (limit && binds(limit))
-    gates.push({ until: limit.until, isGuess: limit.guesses > 0, cause: 'has hit its limit' });
-  if (!reading) return { gate: longest(gates, now) };
+/** A reading that follows a limit this closely may have been on its way before it. */
+const OVERTAKEN_MS = 60_000;
 
-  const windows = reading.quota.windows.filter(binds);
-  const gateOf = (window: QuotaWindow | undefined, cause: string): Gate => {
-    const reset = resetOf(window);
-    return { until: reset ?? reading.at + UNDATED_MS, isGuess: reset === undefined, cause };
-  };
-  for (const window of windows.filter(({ usedPercent }) => usedPercent >= ceiling)) {
-    const overCeiling = window.usedPercent < 100 ? `, and its ceiling is ${ceiling}%` : '';
-    gates.push(
-      gateOf(
-        window,
-        `has used ${Math.round(window.usedPercent)}% of its ${window.label} quota${overCeiling}`,
-      ),
-    );
-  }
-  if (!reading.quota.allowed && !windows.some(({ usedPercent }) => usedPercent >= 100)) {
-    gates.push(
-      gateOf(windows.toSorted((a, b) => b.usedPercent - a.usedPercent)[0], 'is refused by its vendor'),
-    );
-  }
+/** How much an account can still do for a model. Without one, only what binds all models counts. */
+export function headroomOf(facts: QuotaFacts, ceiling: number, model: string | undefined, now: number): Headroom {
+  const { reading } = facts;
+  const windows = reading?.quota.windows.filter((window) => binds(window, model)) ?? [];
+  const [gate] = [...limitGates(facts, model), ...(reading ? readingGates(reading, windows, ceiling) : [])]
+    .filter(({ until }) => until > now)
+    .sort((a, b) => b.until - a.until);
+  // A window that had already reset when it was read tells nothing.
+  if (!reading || windows.every((window) => hasReset(window, reading.at))) return { gate };
 
   const current = windows.filter((window) => !hasReset(window, now));
   const resets = current.flatMap((window) => resetOf(window) ?? []);
   return {
-    gate: longest(gates, now),
-    percent: Math.max(0, Math.min(ceiling, ...current.map(({ usedPercent }) => ceiling - usedPercent))),
+    gate,
+    percent: Math.max(0, ceiling - Math.max(0, ...current.map(({ usedPercent }) => usedPercent))),
     expiresAt: resets.length > 0 ? Math.min(...resets) : undefined,
   };
+}
+
+export function describeGate({ cause, until, isGuess }: Gate, now: number): string {
+  const outlook = isGuess ? 'no reset time is known, so Fleet tries again' : 'it resets';
+  return `${cause}; ${outlook} at ${formatClock(until, now)}`;
 }
 
 export function resetOf(window?: QuotaWindow): number | undefined {
@@ -78,6 +63,25 @@ export function hasReset(window: QuotaWindow, now: number): boolean {
   return (resetOf(window) ?? Infinity) <= now;
 }
 
-function longest(gates: Gate[], now: number): Gate | undefined {
-  return gates.filter(({ until }) => until > now).sort((a, b) => b.until - a.until)[0];
+/** A limit that the meter showed ends early when the meter drops, as after a change of plan or login. */
+function limitGates({ limit, reading }: QuotaFacts, model: string | undefined): Gate[] {
+  if (!limit || !binds(limit, model)) return [];
+  const isLifted = limit.onTheMeter && reading?.quota.allowed && reading.at > limit.at + OVERTAKEN_MS;
+  return isLifted ? [] : [{ until: limit.until, isGuess: limit.guesses > 0, cause: 'has hit its limit' }];
+}
+
+function readingGates({ at, quota }: Reading, windows: QuotaWindow[], ceiling: number): Gate[] {
+  const gateOf = (window: QuotaWindow | undefined, cause: string): Gate => {
+    const reset = resetOf(window);
+    return { until: reset ?? at + UNDATED_MS, isGuess: reset === undefined, cause };
+  };
+  const gates = windows
+    .filter(({ usedPercent }) => usedPercent >= ceiling)
+    .map((window) => {
+      const use = `has used ${Math.round(window.usedPercent)}% of its ${window.label} quota`;
+      return gateOf(window, window.usedPercent < 100 ? `${use}, and its ceiling is ${ceiling}%` : use);
+    });
+  const [fullest] = windows.toSorted((a, b) => b.usedPercent - a.usedPercent);
+  const isExplained = quota.allowed || (fullest?.usedPercent ?? 0) >= 100;
+  return isExplained ? gates : [...gates, gateOf(fullest, 'is refused by its vendor')];
 }

@@ -11,8 +11,8 @@ export interface Entries {
   limit: LimitHit;
   /** By account: when its vendor was last asked, and how often in a row it had no answer. */
   asked: { at: number; misses: number };
-  /** By ship: what its agent last said of itself. */
-  report: ShipReport & { at: number; subscriptionAt?: number };
+  /** By ship: what its agent last said of itself, and when it was found to be a subscription no more. */
+  report: ShipReport & { at: number; lapsedAt?: number };
 }
 
 export interface Reading {
@@ -29,7 +29,12 @@ export interface LimitHit {
   guesses: number;
   /** Set when it binds only the models whose id contains this text. */
   model?: string;
+  /** Whether the account's quota showed it too. */
+  onTheMeter?: boolean;
 }
+
+/** Stands for the model of a run that names none. */
+export const DEFAULT_MODEL = 'default';
 
 const MINUTE = 60_000;
 const HISTORY_LENGTH = 96;
@@ -68,14 +73,21 @@ export function noteQuota(home: string, account: string, quota: QuotaSnapshot): 
 }
 
 export function noteLimit(home: string, account: string, resetAt: string | undefined, model?: string): void {
-  const reading = readEntry(home, 'reading', account);
   const hit = nextLimit(readEntry(home, 'limit', account), resetAt, Date.now());
-  // With room left in the account, it was one model's own window that the run hit.
-  const own = reading?.quota.allowed
-    ? reading.quota.windows.find((it) => it.model && it.usedPercent >= 100)
-    : undefined;
-  const isOneModel = own?.model && model?.toLowerCase().includes(own.model);
-  writeEntry(home, 'limit', account, isOneModel ? { ...hit, model: own.model } : hit);
+  writeEntry(home, 'limit', account, { ...hit, ...scopeOf(readEntry(home, 'reading', account), model) });
+}
+
+/** Whether a window or a limit applies to a model. */
+export function binds(rule: { model?: string }, model = ''): boolean {
+  return model.toLowerCase().includes(rule.model?.toLowerCase() ?? '');
+}
+
+/** With room left in the account and a model's own window spent, a limit binds only the run's model. */
+function scopeOf(reading: Reading | undefined, model?: string): Pick<LimitHit, 'model' | 'onTheMeter'> {
+  const { allowed = true, windows = [] } = reading?.quota ?? {};
+  const isOneModel =
+    allowed && windows.some((it) => it.model && it.usedPercent >= 100 && (!model || binds(it, model)));
+  return { model: isOneModel ? (model ?? DEFAULT_MODEL) : undefined, onTheMeter: !allowed };
 }
 
 export function nextReading(last: Reading | undefined, quota: QuotaSnapshot, at: number): Reading {

@@ -28,6 +28,8 @@ interface Probe {
 
 const LATELY_MS = 7 * 24 * 60 * 60_000;
 const PATIENCE_MS = 3000;
+/** On a slow machine the report comes late, and the quota just after it. */
+const QUOTA_LAG_MS = 1000;
 /** A vendor that has no answer may be throttling, so the pauses double this many times. */
 const MOST_DOUBLINGS = 3;
 
@@ -52,7 +54,7 @@ export class Registry {
 
   standing(ship: Ship): Standing {
     const { account, agent } = this.keysOf(ship);
-    const { subscriptionAt = -Infinity, ...report } = this.read('report', agent) ?? {};
+    const { lapsedAt = -Infinity, ...report }: Partial<Entries['report']> = this.read('report', agent) ?? {};
     const probe = this.probes.get(agent);
     return {
       ...report,
@@ -60,7 +62,7 @@ export class Registry {
       account,
       reading: this.read('reading', account),
       limit: this.read('limit', account),
-      hasSubscription: Date.now() - subscriptionAt < LATELY_MS,
+      hasSubscription: isSubscription(report) || Date.now() - lapsedAt < LATELY_MS,
       checking: probe?.awaitsReport ?? false,
       undecidedUntil: probe?.undecidedUntil,
     };
@@ -83,7 +85,7 @@ export class Registry {
 
   /**
    * Asks for what is older than the given ages, and resolves when the answers are in.
-   * With `decisive`, missions wait a moment for them.
+   * With `decisive`, missions wait a moment for them, but not for a vendor that had no answer last time.
    */
   refresh(ship: Ship, ages: { report: number; quota: number }, { decisive = false } = {}): Promise<void> {
     const { account, agent } = this.keysOf(ship);
@@ -103,7 +105,7 @@ export class Registry {
     const orders = { ship, location: this.location, report, quota };
     const probe: Probe = {
       awaitsReport: report,
-      undecidedUntil: decisive ? now + PATIENCE_MS : undefined,
+      undecidedUntil: decisive && (report || misses === 0) ? now + PATIENCE_MS : undefined,
       ended: runProbe(this.programs, orders, this.closing.signal, (finding) =>
         this.note(ship, probe, finding),
       ).then(() => {
@@ -129,10 +131,11 @@ export class Registry {
     try {
       if (report) {
         probe.awaitsReport = false;
+        probe.undecidedUntil &&= Math.max(probe.undecidedUntil, at + QUOTA_LAG_MS);
         const last = this.read('report', agent);
-        const subscriptionAt =
-          report.auth?.loggedIn && report.auth.mode === 'subscription' ? at : last?.subscriptionAt;
-        this.write('report', agent, { ...last, problem: undefined, ...report, at, subscriptionAt });
+        const next = { ...last, problem: undefined, ...report, at };
+        const hasLapsed = last && isSubscription(last) && !isSubscription(next);
+        this.write('report', agent, hasLapsed ? { ...next, lapsedAt: at } : next);
       }
       if (quota) {
         noteQuota(this.location.home, account, quota);
@@ -166,4 +169,8 @@ export class Registry {
     this.cache.set(entryName(kind, key), entry);
     writeEntry(this.location.home, kind, key, entry);
   }
+}
+
+function isSubscription({ auth }: ShipReport): boolean {
+  return auth?.mode === 'subscription';
 }

@@ -1,4 +1,4 @@
-import type { Config } from '../config/types.ts';
+import type { Config, Mission } from '../config/types.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import type { RunEnded } from '../state/events.ts';
 import { pendingMessages, type MissionRecord, type Setback } from '../state/records.ts';
@@ -35,6 +35,8 @@ export function aftermath(
     (record.setbacks[setback] ?? 0) < PATIENCE[setback]
       ? { state: 'queued', reason, setback, retryAt }
       : { state: 'failed', reason: `${reason} That makes ${PATIENCE[setback] + 1} times in a row.` };
+  // Back in the queue it goes to another ship, or fails with this reason if there is none.
+  const elsewhere: Aftermath = { state: 'queued', reason, shipProblem: reason };
 
   switch (outcome ? outcome.failure?.kind : 'died') {
     case 'died':
@@ -44,10 +46,16 @@ export function aftermath(
     case 'limit':
       return onLimit === 'stop' ? { state: 'stopped', reason } : again('limit');
     case 'auth':
+      return elsewhere;
     case 'unavailable':
-      // Back in the queue it goes to another ship, or fails with this reason if there is none.
-      return { state: 'queued', reason, shipProblem: reason };
+      return blames(reason, record.mission) ? { state: 'failed', reason } : elsewhere;
     default:
       return { state: 'failed', reason };
   }
+}
+
+/** An agent that rejects one mission's own setting is still fit for the others. */
+function blames(reason: string, { model, effort }: Mission): boolean {
+  const quoted = reason.split(/['"`]/);
+  return [model, effort].some((setting) => setting && quoted.includes(setting));
 }

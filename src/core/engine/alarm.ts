@@ -13,7 +13,7 @@ export class Alarm {
     if (at === Infinity) return;
     const wait = Math.max(0, at - Date.now());
     this.timer = setTimeout(
-      () => (Date.now() >= at ? this.ring() : this.set(at)),
+      () => (Date.now() >= at ? this.ring() : this.set(at, { punctual })),
       punctual ? Math.min(wait, GLANCE_MS) : wait,
     );
   }

@@ -1,15 +1,15 @@
 import { forecast } from '../accounts/forecast.ts';
-import { hasReset, headroomOf, resetOf } from '../accounts/headroom.ts';
+import { describeGate, hasReset, headroomOf, resetOf, type Gate } from '../accounts/headroom.ts';
 import type { Standing } from '../accounts/registry.ts';
 import { isMetered } from '../routing/fit.ts';
 import type { Policy } from '../routing/passenger.ts';
-import { describeGate } from '../routing/router.ts';
+import { offerOf } from '../routing/strategy.ts';
 import type { AccountView, ShipView, WindowView } from './snapshot.ts';
 
 export function viewShip(standing: Standing, policy: Policy, now: number): ShipView {
   const { ship, problem, auth, models, capabilities, levels } = standing;
   const { id, adapter, account, model, permissions, slots } = ship;
-  const { gate, percent } = headroomOf(standing, ship.quota_ceiling ?? policy.quota_ceiling, model, now);
+  const { gate, percent } = offerOf({ ...standing, hasFreeSlot: true }, undefined, policy, now);
   const isUnenforced = levels && permissions !== 'full' && !levels.includes(permissions);
   return {
     ...{ id, adapter, account, model, permissions, slots, problem, auth, models, capabilities, levels },
@@ -17,7 +17,7 @@ export function viewShip(standing: Standing, policy: Policy, now: number): ShipV
       ? `Its adapter cannot enforce "${permissions}", so its agent is not held to that level.`
       : undefined,
     headroom: gate ? 0 : percent,
-    out: gate && { until: gate.until, reason: `It ${describeGate(gate, now)}.` },
+    out: gate && viewGate(gate, now),
   };
 }
 
@@ -50,6 +50,10 @@ function viewAccount(standing: Standing, now: number): AccountView {
     billing: ship.billing ?? (!auth?.loggedIn ? undefined : isMetered(standing) ? 'metered' : 'subscription'),
     readAt: reading?.at,
     windows: windows ?? [],
-    out: gate && { until: gate.until, reason: `It ${describeGate(gate, now)}.` },
+    out: gate && viewGate(gate, now),
   };
+}
+
+function viewGate(gate: Gate, now: number): ShipView['out'] {
+  return { until: gate.until, reason: `It ${describeGate(gate, now)}.` };
 }

@@ -90,10 +90,10 @@ export class AgentProcess {
 
   #earlyExit(exit: number | string): AgentError {
     const { title, install } = this.#cli;
-    if (typeof exit === 'string') return new AgentError('other', `${title} was ended by ${exit}.`);
+    if (typeof exit === 'string') return new AgentError('died', `${title} was ended by ${exit}.`);
     const stderr = stripVTControlCharacters(this.#stderr).trim();
     const complaint = stderr.split('\n').slice(-5).join(' ') || 'It printed no error.';
-    if (this.#spoke) return new AgentError('other', `${title} exited early with code ${exit}. ${complaint}`);
+    if (this.#spoke) return new AgentError('died', `${title} exited early with code ${exit}. ${complaint}`);
 
     const rejected =
       /^.*(unknown option|unexpected argument|unrecognized subcommand|argument .* is invalid).*$/im.exec(

@@ -1,6 +1,10 @@
+import { describeGate } from '../accounts/headroom.ts';
 import type { MissionRecord } from '../state/records.ts';
+import { screen } from './fit.ts';
+import type { Berth, Passenger } from './passenger.ts';
 import { route } from './router.ts';
 import { passengerOf, schedule, type Situation } from './scheduler.ts';
+import { offerOf, type Offer } from './strategy.ts';
 
 export interface Explanation {
   id: string;
@@ -23,20 +27,32 @@ export function explain(situation: Situation, queued: readonly MissionRecord[]):
 
   return queued.map((record) => {
     const { id } = record.mission;
-    const verdicts = new Map<string, string>();
-    const inItsTurn = route(passengerOf(record), idle, situation.policy, situation.now, verdicts);
-    const now = decisions.get(id) ?? inItsTurn;
-    const place = now.kind === 'place' ? now : inItsTurn.kind === 'place' ? inItsTurn : undefined;
-    const isSettled = now.kind === 'place' || now.reason === inItsTurn.reason;
+    const passenger = passengerOf(record);
+    const inItsTurn = route(passenger, idle, situation.policy, situation.now);
+    const atOnce = decisions.get(id) ?? inItsTurn;
+    const place = [atOnce, inItsTurn].find((decision) => decision.kind === 'place');
+    const isSettled = atOnce.kind === 'place' || atOnce.reason === inItsTurn.reason;
     return {
       id,
       ship: place?.ship.id,
       model: place?.model,
-      reason: isSettled ? now.reason : `${now.reason}. Then: ${inItsTurn.reason}`,
-      ships: idle.map(({ ship }) => ({
-        id: ship.id,
-        verdict: verdicts.get(ship.id) ?? 'was not considered',
-      })),
+      reason: isSettled ? atOnce.reason : `${atOnce.reason}. Then: ${inItsTurn.reason}`,
+      ships: verdicts(passenger, idle, situation),
     };
   });
+}
+
+function verdicts(passenger: Passenger, berths: Berth[], { policy, now }: Situation): Explanation['ships'] {
+  const { misfit } = screen(passenger, berths, policy);
+  return berths.map((berth) => ({
+    id: berth.ship.id,
+    verdict: misfit(berth) ?? describeOffer(offerOf(berth, passenger.mission.model, policy, now), now),
+  }));
+}
+
+function describeOffer({ gate, percent }: Offer, now: number): string {
+  if (gate) return describeGate(gate, now);
+  return percent === undefined
+    ? 'can take it, and its quota is unknown'
+    : `can take it, with ${Math.round(percent)}% of its quota left`;
 }

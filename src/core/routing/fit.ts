@@ -3,11 +3,34 @@ import { LEVELS } from '../config/levels.ts';
 import type { Ship } from '../config/types.ts';
 import type { Berth, Passenger, Policy } from './passenger.ts';
 
+export interface Screening {
+  /** The ships of the kind that the mission asks for. */
+  matching: Berth[];
+  /** Those of them that could take it, given quota and a slot. */
+  able: Berth[];
+  misfit: Misfit;
+}
+
 /** Says why a ship is no use to a mission, however long it waits. Continues a sentence about the ship. */
-export type Misfit = (berth: Berth) => string | undefined;
+type Misfit = (berth: Berth) => string | undefined;
+
+/** Sorts the ships by all that does not pass with time. */
+export function screen(passenger: Passenger, berths: readonly Berth[], policy: Policy): Screening {
+  const request = byRequest(passenger, berths);
+  const matching = berths.filter((berth) => !request(berth));
+  const loyalty = byLoyalty(passenger, matching, policy);
+  const permissions = byPermissions(passenger, matching);
+  const billing = byBilling(passenger, matching, policy);
+  const misfit: Misfit = (berth) =>
+    request(berth) ??
+    loyalty(berth) ??
+    permissions(berth) ??
+    (berth.problem ? `cannot work: ${berth.problem}` : billing(berth));
+  return { matching, able: matching.filter((berth) => !misfit(berth)), misfit };
+}
 
 /** Whether a ship is the kind that the mission asks for, by `agent` and `model`. */
-export function byRequest({ mission, last, placement }: Passenger, berths: readonly Berth[]): Misfit {
+function byRequest({ mission, last, placement }: Passenger, berths: readonly Berth[]): Misfit {
   const { agent, model } = mission;
   if (placement?.ship)
     return ({ ship }) => (ship.id === placement.ship ? undefined : 'is not the ship that you chose');
@@ -27,7 +50,7 @@ export function byRequest({ mission, last, placement }: Passenger, berths: reado
 }
 
 /** A mission that names no level is taken to edit, unless none of its ships may. */
-export function byPermissions(passenger: Passenger, matching: readonly Berth[]): Misfit {
+function byPermissions(passenger: Passenger, matching: readonly Berth[]): Misfit {
   const { mission, last } = passenger;
   const wanted = mission.permissions ?? last?.level;
   const needsToEdit = wanted
@@ -43,7 +66,7 @@ export function byPermissions(passenger: Passenger, matching: readonly Berth[]):
 }
 
 /** Nobody with a subscription is billed by the token unasked, not even while that subscription is out. */
-export function byBilling({ placement }: Passenger, matching: readonly Berth[], policy: Policy): Misfit {
+function byBilling({ placement }: Passenger, matching: readonly Berth[], policy: Policy): Misfit {
   const isGuarded =
     !policy.use_metered && !placement?.ship && matching.some(({ hasSubscription }) => hasSubscription);
   return (berth) => {
@@ -52,6 +75,13 @@ export function byBilling({ placement }: Passenger, matching: readonly Berth[], 
       ? 'has lost its subscription login and would be billed by the token: sign in again, or set policy.use_metered'
       : 'is metered, and policy.use_metered is off';
   };
+}
+
+/** Unless `on_limit` is `move`, a mission that has begun stays on its ship. */
+function byLoyalty({ last }: Passenger, matching: readonly Berth[], { on_limit }: Policy): Misfit {
+  const isBound = on_limit !== 'move' && matching.some(({ ship }) => ship.id === last?.ship);
+  return ({ ship }) =>
+    isBound && ship.id !== last?.ship ? `did not begin it, and policy.on_limit is ${on_limit}` : undefined;
 }
 
 export function isMetered({ ship, auth }: Pick<Berth, 'ship' | 'auth'>): boolean {

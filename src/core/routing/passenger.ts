@@ -12,6 +12,8 @@ export interface Passenger {
   mission: Mission;
   /** The ship that holds its conversation, and the level that it ran at. */
   last?: { ship: string; level: PermissionLevel };
+  /** Whether a limit ended its last run. */
+  displaced?: boolean;
   placement?: Placement;
 }
 

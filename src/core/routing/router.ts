@@ -1,8 +1,8 @@
-import type { Gate } from '../accounts/headroom.ts';
+import { describeGate } from '../accounts/headroom.ts';
 import type { PermissionLevel } from '../adapter/contract.ts';
 import type { Ship } from '../config/types.ts';
-import { formatClock, listSome } from '../format.ts';
-import { byBilling, byPermissions, byRequest, isMetered, levelOn, type Misfit } from './fit.ts';
+import { listSome } from '../format.ts';
+import { isMetered, levelOn, screen, type Screening } from './fit.ts';
 import type { Berth, Passenger, Policy } from './passenger.ts';
 import { choose, offerOf, type Offer } from './strategy.ts';
 
@@ -19,130 +19,89 @@ export interface Place {
   ship: Ship;
   level: PermissionLevel;
   model?: string;
-  /** Whether the run may cost money beyond a subscription. */
+  /** Whether the run may be billed by the token. */
   metered: boolean;
 }
 
 /** A mission keeps its conversation, rather than moves, for a reset that is this near. */
 const WORTH_WAITING_MS = 10 * 60_000;
 
-/**
- * Chooses a ship for one mission, and says why. `verdicts`, if given, is filled with what kept
- * each other ship from being chosen.
- */
-export function route(
-  passenger: Passenger,
-  berths: readonly Berth[],
-  policy: Policy,
-  now: number,
-  verdicts?: Map<string, string>,
-): Route {
-  const sift = (some: readonly Berth[], misfit: Misfit): Berth[] =>
-    some.filter((berth) => {
-      const verdict = misfit(berth);
-      if (verdict) verdicts?.set(berth.ship.id, verdict);
-      return !verdict;
-    });
+/** Chooses a ship for one mission, and says why. */
+export function route(passenger: Passenger, berths: readonly Berth[], policy: Policy, now: number): Route {
+  const screening = screen(passenger, berths, policy);
+  const { matching, able } = screening;
 
-  const matching = sift(berths, byRequest(passenger, berths));
   const undecided = matching.filter(({ undecidedUntil = 0 }) => undecidedUntil > now);
-  if (undecided.length > 0)
-    return checking(undecided, Math.min(...undecided.map((it) => it.undecidedUntil ?? now)));
+  if (undecided.length > 0) return waitForProbes(undecided, undecided[0]?.undecidedUntil);
+  const unheard = matching.filter(({ checking, problem, auth }) => checking && (problem || !auth));
+  if (able.length === 0) return unheard.length > 0 ? waitForProbes(unheard) : refuse(passenger, screening);
 
-  const permissions = byPermissions(passenger, matching);
-  const billing = byBilling(passenger, matching, policy);
-  const misfit: Misfit = (berth) =>
-    permissions(berth) ?? (berth.problem ? `cannot work: ${berth.problem}` : billing(berth));
-  const able = sift(staysPut(passenger, matching, policy) ?? matching, misfit);
-  const unheard = matching.filter((berth) => berth.checking && (berth.problem || !berth.auth));
-  if (able.length === 0)
-    return unheard.length > 0
-      ? checking(unheard)
-      : refuse(passenger, staysPut(passenger, matching, policy) ?? matching, misfit);
-
-  const offers = able.map((berth) => offerOf(berth, passenger, policy, now));
-  const isOpen = ({ gate }: Offer): boolean => !gate || passenger.placement?.anyway === true;
+  const offers = able.map((berth) => offerOf(berth, passenger.mission.model, policy, now));
   const own = offers.find(({ berth }) => berth.ship.id === passenger.last?.ship);
-  const keepsOwn =
-    own && (isOpen(own) || (own.gate?.isGuess === false && own.gate.until - now <= WORTH_WAITING_MS));
-  const eligible = keepsOwn ? [own] : offers;
-  const free = eligible.filter((offer) => isOpen(offer) && offer.berth.hasFreeSlot);
-  const withQuota = free.filter(({ gate }) => !gate);
-  const choice = choose(withQuota.length > 0 ? withQuota : free, policy, now);
-  for (const offer of verdicts ? offers : []) verdicts?.set(offer.berth.ship.id, describeOffer(offer, now));
-  if (!choice) return waitFor(eligible, isOpen, now);
+  const eligible = own && staysWith(own, passenger, now) ? [own] : offers;
+  const choice = choose(startable(eligible, passenger), policy, now);
+  if (!choice) return waitForShips(eligible, passenger, now);
 
   const { berth, model } = choice.offer;
   // One of the others may yet turn out to be a subscription.
-  const isBlindGuess = isMetered(berth) && !policy.use_metered && matching.length > 1 && unheard.length > 0;
-  if (isBlindGuess) return checking(unheard);
+  if (isMetered(berth) && !policy.use_metered && unheard.some((other) => other !== berth))
+    return waitForProbes(unheard);
 
-  const why = passenger.placement?.ship
-    ? 'you chose it'
-    : keepsOwn
-      ? 'it holds the conversation'
-      : own?.gate
-        ? `${own.berth.ship.id} ${own.gate.cause}`
-        : choice.why;
-  const reason = `On ${berth.ship.id}${model ? ` with ${model}` : ''}: ${why}`;
-  const metered = policy.use_metered || isMetered(berth);
-  return { kind: 'place', ship: berth.ship, level: levelOn(berth.ship, passenger), model, metered, reason };
-}
-
-/** Unless `on_limit` is `move`, a mission that has begun stays on its ship. */
-function staysPut({ last }: Passenger, matching: readonly Berth[], policy: Policy): Berth[] | undefined {
-  const own = matching.find(({ ship }) => ship.id === last?.ship);
-  return own && policy.on_limit !== 'move' ? [own] : undefined;
-}
-
-function checking(berths: readonly Berth[], until?: number): Route {
-  return { kind: 'wait', reason: `Checking ${names(berths)}`, until };
-}
-
-function refuse({ mission, placement }: Passenger, berths: readonly Berth[], misfit: Misfit): Route {
-  const wanted = placement?.ship ?? mission.agent;
-  if (berths.length === 0)
-    return {
-      kind: 'refuse',
-      reason: wanted ? `No enabled ship is or runs ${wanted}.` : 'No ship is enabled.',
-    };
-  const reasons = berths.map((berth) => berth.problem ?? `Ship ${berth.ship.id} ${misfit(berth)}.`);
-  return { kind: 'refuse', reason: [...new Set(reasons)].join(' ') };
-}
-
-function waitFor(offers: readonly Offer[], isOpen: (offer: Offer) => boolean, now: number): Route {
-  const busy = offers.filter(isOpen).map(({ berth }) => berth);
-  const gated = offers.flatMap((offer) =>
-    offer.gate && !isOpen(offer) ? { ...offer.gate, ship: offer.berth.ship } : [],
-  );
-  const soonest = gated.reduce<(typeof gated)[number] | undefined>(
-    (best, next) => (best && best.until <= next.until ? best : next),
-    undefined,
-  );
-  if (busy.length > 0 || !soonest)
-    return { kind: 'wait', reason: `Waits for a free slot on ${names(busy)}`, until: soonest?.until };
+  const why = overriding(choice.offer, own, passenger) ?? choice.why;
   return {
-    kind: 'wait',
-    reason: `Waits for quota: ${soonest.ship.id} ${describeGate(soonest, now)}`,
-    until: soonest.until,
-    forQuota: true,
+    kind: 'place',
+    reason: `On ${berth.ship.id}${model ? ` with ${model}` : ''}: ${why}`,
+    ship: berth.ship,
+    level: levelOn(berth.ship, passenger),
+    model,
+    metered: policy.use_metered || isMetered(berth),
   };
 }
 
-export function describeGate({ cause, until, isGuess }: Gate, now: number): string {
-  return `${cause}; ${isGuess ? 'no reset time is known, so Fleet tries again' : 'it resets'} at ${formatClock(until, now)}`;
+/** A conversation is worth a wait for a slot, but a mission that a limit threw out takes the first that is free. */
+function staysWith({ gate, berth }: Offer, { displaced, placement }: Passenger, now: number): boolean {
+  if (gate) return !placement?.anyway && !gate.isGuess && gate.until - now <= WORTH_WAITING_MS;
+  return berth.hasFreeSlot || !displaced;
 }
 
-function describeOffer({ gate, percent, berth }: Offer, now: number): string {
-  if (gate) return describeGate(gate, now);
-  const quota =
-    percent === undefined ? 'its quota is unknown' : `it has ${Math.round(percent)}% of its quota left`;
-  return `${berth.hasFreeSlot ? 'has a free slot' : 'has no free slot'}, and ${quota}`;
+/** "Run anyway" turns to an account that is out only when no other is free. */
+function startable(offers: readonly Offer[], { placement }: Passenger): Offer[] {
+  const free = offers.filter(({ berth }) => berth.hasFreeSlot);
+  const withQuota = free.filter(({ gate }) => !gate);
+  return withQuota.length === 0 && placement?.anyway ? free : withQuota;
+}
+
+/** What decided, where that was more than the strategy. */
+function overriding(chosen: Offer, own: Offer | undefined, { placement }: Passenger): string | undefined {
+  if (placement?.ship) return 'you chose it';
+  if (chosen.gate) return 'you said to run it anyway';
+  if (chosen === own) return 'it holds the conversation';
+  return own && `${own.berth.ship.id} ${own.gate?.cause ?? 'has no free slot'}`;
+}
+
+function waitForProbes(berths: readonly Berth[], until?: number): Route {
+  return { kind: 'wait', reason: `Checking ${names(berths)}`, until };
+}
+
+function waitForShips(offers: readonly Offer[], { placement }: Passenger, now: number): Route {
+  const busy = offers.filter(({ gate }) => !gate || placement?.anyway).map(({ berth }) => berth);
+  const [soonest] = offers
+    .flatMap(({ gate, berth }) => (gate ? { ...gate, ship: berth.ship } : []))
+    .sort((a, b) => a.until - b.until);
+  if (busy.length > 0 || !soonest)
+    return { kind: 'wait', reason: `Waits for a free slot on ${names(busy)}`, until: soonest?.until };
+  const reason = `Waits for quota: ${soonest.ship.id} ${describeGate(soonest, now)}`;
+  return { kind: 'wait', reason, until: soonest.until, forQuota: true };
+}
+
+function refuse({ mission, placement }: Passenger, { matching, misfit }: Screening): Route {
+  const wanted = placement?.ship ?? mission.agent;
+  const nobody = wanted ? `No enabled ship is or runs ${wanted}.` : 'No ship is enabled.';
+  const reasons = matching.map((berth) => berth.problem ?? `Ship ${berth.ship.id} ${misfit(berth)}.`);
+  return { kind: 'refuse', reason: [...new Set(reasons)].join(' ') || nobody };
 }
 
 function names(berths: readonly Berth[]): string {
-  return listSome(
-    berths.map(({ ship }) => ship.id),
-    3,
-  );
+  const ids = berths.map(({ ship }) => ship.id);
+  return listSome(ids, 3);
 }

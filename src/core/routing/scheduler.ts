@@ -17,55 +17,61 @@ export interface Situation {
 export type Decision = Route | { kind: 'blocked'; reason: string };
 
 /** Decides what becomes of each queued mission, first come first served. */
-export function schedule({ missions, ships, awaitingUser, policy, now }: Situation): Map<string, Decision> {
-  const load = new Map(ships.map(({ ship }) => [ship.id, { working: 0, all: 0 }]));
-  const occupy = (shipId: string, isWorking: boolean): void => {
-    const { working = 0, all = 0 } = load.get(shipId) ?? {};
-    load.set(shipId, { working: working + Number(isWorking), all: all + 1 });
-  };
-  const survey = (): Berth[] =>
-    ships.map((standing) => {
-      const { working = 0, all = 0 } = load.get(standing.ship.id) ?? {};
-      // A mission that waits for the user lends its slot, but its agent still takes up memory.
-      return { ...standing, hasFreeSlot: working < standing.ship.slots && all < 2 * standing.ship.slots };
-    });
-
-  for (const [id, { state, ship }] of missions)
-    if (state === 'running' && ship) occupy(ship, !awaitingUser.has(id));
-
+export function schedule(situation: Situation): Map<string, Decision> {
+  const { missions, now } = situation;
   const blocked = findBlocked(missions);
+  const dispatch = dispatcher(situation);
   const decisions = new Map<string, Decision>();
-  // Slots only fill up, so missions of a kind that could not be placed need not be routed again.
-  const unplaced = new Map<string, Route>();
-  let berths = survey();
   for (const [id, record] of missions) {
     if (record.state !== 'queued') continue;
-    const blocker = blocked.get(id);
-    const awaited = unfinishedPrerequisites(record, missions);
-    if (blocker) {
-      decisions.set(id, { kind: 'blocked', reason: blocker });
-    } else if (awaited.length > 0) {
-      decisions.set(id, { kind: 'wait', reason: `Waits for ${listSome(awaited)}` });
-    } else if (record.retryAt && record.retryAt > now) {
-      const reason = `Tries again at ${formatClock(record.retryAt, now)}. ${record.reason}`;
-      decisions.set(id, { kind: 'wait', reason, until: record.retryAt });
-    } else {
-      const passenger = passengerOf(record);
-      const { agent, model, permissions } = record.mission;
-      const kind = JSON.stringify([agent, model, permissions, passenger.last, passenger.placement]);
-      const decision = unplaced.get(kind) ?? route(passenger, berths, policy, now);
-      if (decision.kind !== 'place') unplaced.set(kind, decision);
-      decisions.set(id, decision);
-      if (decision.kind !== 'place') continue;
-      occupy(decision.ship.id, true);
-      berths = survey();
-    }
+    const reason = blocked.get(id);
+    decisions.set(
+      id,
+      reason ? { kind: 'blocked', reason } : (notYet(record, missions, now) ?? dispatch(passengerOf(record))),
+    );
   }
   return decisions;
 }
 
-export function passengerOf({ mission, ship, level, work, placement }: MissionRecord): Passenger {
-  return { mission, placement, last: ship && level && work.briefed ? { ship, level } : undefined };
+export function passengerOf({ mission, ship, level, work, placement, setbacks }: MissionRecord): Passenger {
+  const last = ship && level && work.briefed ? { ship, level } : undefined;
+  return { mission, placement, last, displaced: Boolean(setbacks.limit) };
+}
+
+/** What a mission waits for before it needs a ship. */
+function notYet(record: MissionRecord, missions: Situation['missions'], now: number): Route | undefined {
+  const awaited = unfinishedPrerequisites(record, missions);
+  if (awaited.length > 0) return { kind: 'wait', reason: `Waits for ${listSome(awaited)}` };
+  const { retryAt: until = 0, reason } = record;
+  if (until <= now) return undefined;
+  return { kind: 'wait', reason: `Tries again at ${formatClock(until, now)}. ${reason}`, until };
+}
+
+/** Routes one mission after another. Each that is placed takes up a slot. */
+function dispatcher({ missions, ships, awaitingUser, policy, now }: Situation): (it: Passenger) => Route {
+  const berths = ships.map((standing) => ({ ...standing, hasFreeSlot: true, working: 0, aboard: 0 }));
+  const byId = new Map(berths.map((berth) => [berth.ship.id, berth]));
+  const board = (shipId: string, isWorking: boolean): void => {
+    const berth = byId.get(shipId);
+    if (!berth) return;
+    berth.aboard++;
+    if (isWorking) berth.working++;
+    // A mission that waits for the user lends its slot, but its agent still takes up memory.
+    berth.hasFreeSlot = berth.working < berth.ship.slots && berth.aboard < 2 * berth.ship.slots;
+  };
+  for (const [id, { state, ship }] of missions)
+    if (state === 'running' && ship) board(ship, !awaitingUser.has(id));
+
+  // Slots only fill up, so missions of a kind that could not be placed need not be routed again.
+  const unplaced = new Map<string, Route>();
+  return (passenger) => {
+    const { mission, ...history } = passenger;
+    const kind = JSON.stringify([mission.agent, mission.model, mission.permissions, history]);
+    const decision = unplaced.get(kind) ?? route(passenger, berths, policy, now);
+    if (decision.kind === 'place') board(decision.ship.id, true);
+    else unplaced.set(kind, decision);
+    return decision;
+  };
 }
 
 /** A mission that has begun has its prerequisites' work already. */
@@ -81,19 +87,9 @@ function findBlocked(missions: Situation['missions']): Map<string, string> {
     if (record.state !== 'queued') continue;
     for (const awaited of unfinishedPrerequisites(record, missions)) {
       const prerequisite = missions.get(awaited);
-      if (prerequisite && isActive(prerequisite)) {
-        dependants
-          .set(awaited, dependants.get(awaited) ?? [])
-          .get(awaited)
-          ?.push(id);
-      } else {
-        const fate = !prerequisite
-          ? 'was discarded'
-          : prerequisite.state === 'failed'
-            ? 'failed'
-            : 'was stopped';
-        blocked.set(id, `Waits for ${awaited}, which ${fate}`);
-      }
+      if (!prerequisite || !isActive(prerequisite))
+        blocked.set(id, `Waits for ${awaited}, which ${fateOf(prerequisite)}`);
+      else if (!dependants.get(awaited)?.push(id)) dependants.set(awaited, [id]);
     }
   }
   // A map's iterator also visits what is added on the way.
@@ -102,4 +98,9 @@ function findBlocked(missions: Situation['missions']): Map<string, string> {
       if (!blocked.has(dependant)) blocked.set(dependant, reason);
   }
   return blocked;
+}
+
+function fateOf(record: MissionRecord | undefined): string {
+  if (!record) return 'was discarded';
+  return record.state === 'failed' ? 'failed' : 'was stopped';
 }

@@ -1,8 +1,9 @@
 import { headroomOf, type Headroom } from '../accounts/headroom.ts';
+import { DEFAULT_MODEL } from '../accounts/ledger.ts';
 import type { ModelInfo } from '../adapter/contract.ts';
 import { formatClock } from '../format.ts';
 import { isNamed } from './fit.ts';
-import type { Berth, Passenger, Policy } from './passenger.ts';
+import type { Berth, Policy } from './passenger.ts';
 
 /** What a ship would do with the mission. */
 export interface Offer extends Headroom {
@@ -39,14 +40,16 @@ const STRATEGIES: Record<Policy['strategy'], Strategy> = {
 };
 
 /** Picks the ship's model: the one that is named, or else one of the wanted latency that has quota. */
-export function offerOf(berth: Berth, { mission }: Passenger, policy: Policy, now: number): Offer {
+export function offerOf(berth: Berth, requested: string | undefined, policy: Policy, now: number): Offer {
   const { ship, models = [] } = berth;
   const withModel = (model?: string): Offer => {
     const info = models.find((it) => (model ? it.id === model : it.default));
-    const headroom = headroomOf(berth, ship.quota_ceiling ?? policy.quota_ceiling, model ?? info?.id, now);
+    // A window may go by any of the model's names: "default" says nothing of what it stands for.
+    const names = [model ?? DEFAULT_MODEL, info?.id, info?.label].join(' ');
+    const headroom = headroomOf(berth, ship.quota_ceiling ?? policy.quota_ceiling, names, now);
     return { ...headroom, berth, model, latency: info?.latencyClass };
   };
-  const named = mission.model ?? ship.model;
+  const named = requested ?? ship.model;
   const usual = withModel(named);
   const wanted = policy.latency ?? (policy.strategy === 'lowest-latency' ? 'fast' : undefined);
   if (named || !wanted) return usual;

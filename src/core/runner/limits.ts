@@ -1,4 +1,5 @@
-import { noteLimit, noteQuota } from '../accounts/ledger.ts';
+import { headroomOf } from '../accounts/headroom.ts';
+import { noteLimit, noteQuota, readEntry } from '../accounts/ledger.ts';
 import { accountKey } from '../adapter/account.ts';
 import type { Failure, QuotaSnapshot } from '../adapter/contract.ts';
 import type { Crew } from '../adapter/crew.ts';
@@ -28,7 +29,26 @@ export async function checkForLimit(run: RunContext, crew: Crew, failure: Failur
   return found;
 }
 
-export function limitIn({ allowed, windows = [] }: QuotaSnapshot): Failure | undefined {
+/** Keeps what a turn says of its quota. Returns the limit that its next request would hit or, worse, pay for. */
+export function noteTurnQuota({ location, spec }: RunContext, quota: QuotaSnapshot): Failure | undefined {
+  noteQuota(location.home, accountKey(spec.ship, location), quota);
+  return mayOverrun(spec) ? undefined : limitIn(quota);
+}
+
+/** The account may have run out since the mission was placed: in setup, in verify, or in an earlier turn. */
+export function limitBeforeTurn({ location, spec }: RunContext): Failure | undefined {
+  const reading = readEntry(location.home, 'reading', accountKey(spec.ship, location));
+  const { gate } = headroomOf({ reading }, 100, spec.model, Date.now());
+  if (!gate || mayOverrun(spec)) return undefined;
+  const resetAt = gate.isGuess ? undefined : new Date(gate.until).toISOString();
+  return { kind: 'limit', message: `The account ${gate.cause}.`, resetAt };
+}
+
+function mayOverrun(spec: RunContext['spec']): boolean {
+  return spec.metered;
+}
+
+function limitIn({ allowed, windows = [] }: QuotaSnapshot): Failure | undefined {
   if (allowed) return undefined;
   const spent = windows.filter(({ usedPercent, model }) => usedPercent >= 100 && !model);
   const resets = spent.flatMap(({ resetAt }) => resetAt ?? []).sort((a, b) => Date.parse(a) - Date.parse(b));

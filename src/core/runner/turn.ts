@@ -1,21 +1,19 @@
 import { resolve } from 'node:path';
-import { noteQuota } from '../accounts/ledger.ts';
 import { accountKey } from '../adapter/account.ts';
 import type {
-  Adapter,
   Failure,
   ProgressEvent,
   ResumeOptions,
   RunResult,
-  RunTask,
 } from '../adapter/contract.ts';
 import type { Crew } from '../adapter/crew.ts';
+import { openConversation } from '../adapter/open.ts';
 import { firstLine } from '../format.ts';
 import { addUsage, type Message } from '../state/records.ts';
 import { untilAborted } from '../waiting.ts';
 import type { RunContext } from './context.ts';
 import type { Inbox } from './inbox.ts';
-import { limitIn } from './limits.ts';
+import { limitBeforeTurn, noteTurnQuota } from './limits.ts';
 import type { Requests } from './requests.ts';
 
 /** How long a stopped agent has to end its turn in good order, before the sweep. */
@@ -45,6 +43,9 @@ export async function takeTurn(
 ): Promise<RunResult> {
   const { job, spec, location } = run;
   const { adapter, account } = crew;
+  const limit = limitBeforeTurn(run);
+  if (limit) return { vendor: adapter.vendor, conversationId: '', text: '', status: 'error', failure: limit };
+
   const usageBefore = job.reporter.status.usage ?? {};
   const accountId = accountKey(spec.ship, location);
   const interruption = new AbortController();
@@ -79,13 +80,12 @@ export async function takeTurn(
     } else if (event.type === 'usage') {
       job.reporter.mention({ usage: addUsage(usageBefore, event.usage) });
     } else if (event.type === 'quota') {
-      noteQuota(location.home, accountId, event.quota);
-      overage = spec.metered ? undefined : limitIn(event.quota);
+      overage = noteTurnQuota(run, event.quota);
     } else {
       hasSpoken ||= event.type === 'text';
       if (event.type !== 'note') noteReceipt();
       run.log(event);
-      // The next request to the model would be refused or, worse, paid for.
+      // Between a tool's result and the next request, no work is lost.
       if (overage && event.type === 'tool-result') interrupt(overage);
       const activity = describeActivity(event);
       if (activity && activity !== job.reporter.status.activity)
@@ -134,18 +134,6 @@ export async function takeTurn(
     requests.withdrawAll();
     await untilAborted(inbox.close(), job.signal);
   }
-}
-
-/** Streams where it can, since a bare adapter's `run` shows nothing until it ends. */
-async function openConversation(adapter: Adapter, { onEvent, ...task }: RunTask): Promise<RunResult> {
-  if (!adapter.capabilities.stream || !adapter.stream) return adapter.run({ ...task, onEvent });
-  const unfinished = { vendor: adapter.vendor, conversationId: '', text: '' };
-  for await (const event of adapter.stream(task)) {
-    if (event.type === 'done') return event.result;
-    if (event.type === 'error') return { ...unfinished, status: 'error', text: event.message };
-    onEvent?.(event);
-  }
-  return { ...unfinished, status: 'incomplete' };
 }
 
 function describeActivity(event: ProgressEvent): string | undefined {
