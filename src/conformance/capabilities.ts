@@ -75,9 +75,12 @@ export const capabilities: Rule[] = [
     appliesTo: ({ capabilities }) => capabilities.peerMesh,
     async check(trial) {
       const text = 'The schema has changed.';
-      const receiver = await trial.pause([], [write(trial.cwd, 'note.txt'), say('Finished.')]);
+      const mission = { id: 'receiver', branch: 'fleet/receiver', agent: trial.adapter.vendor, depends: [] };
+      const receiver = await trial.pause([], [write(trial.cwd, 'note.txt'), say('Finished.')], { mission });
       const conversationId = await receiver.conversationId();
-      assertOk(await trial.run([{ kind: 'message', conversationId, text }, say('Sent.')]));
+      assertOk(
+        await trial.run([{ kind: 'message', missionId: mission.id, conversationId, text }, say('Sent.')]),
+      );
       receiver.release();
 
       assertOk(await receiver.result);

@@ -36,5 +36,5 @@ export type Step =
   | { kind: 'wait'; until: () => Promise<void> }
   /** Meets an error that it cannot get past, such as a model that refuses every request. */
   | { kind: 'fail' }
-  /** Messages another conversation through the vendor's own channel. Only with `peerMesh`. */
-  | { kind: 'message'; conversationId: string; text: string };
+  /** Messages another mission's agent through the vendor's own channel. Only with `peerMesh`. */
+  | { kind: 'message'; missionId: string; conversationId: string; text: string };

@@ -9,14 +9,12 @@ export const cli = describeCli(vendor, {
   credentialVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
 });
 
-/** These leave the worktree, reach the user's other conversations, or act after the turn is over. */
+/** These leave the worktree, or act after the turn is over. */
 const toolsBeyondTheTurn = [
   'EnterWorktree',
   'ExitWorktree',
   'Agent(isolation:worktree)',
   'EnterPlanMode',
-  'SendMessage',
-  'ListAgents',
   'CronCreate',
   'ScheduleWakeup',
   'RemoteTrigger',
@@ -24,12 +22,26 @@ const toolsBeyondTheTurn = [
   'Workflow',
 ];
 
-export function turnArgs(options: ResumeOptions & { permissions: Permissions }): string[] {
+/** These reach every Claude Code conversation of the user's, not only other missions. */
+const peerTools = ['SendMessage', 'ListAgents'];
+
+/** A ship's `options`. */
+export interface Options {
+  peerMesh: boolean;
+}
+
+export function turnArgs(
+  options: ResumeOptions & { permissions: Permissions },
+  { peerMesh }: Options,
+): string[] {
+  const { mission } = options;
   return [
     '--include-partial-messages',
     '--permission-prompt-tool=stdio',
-    `--disallowedTools=${toolsBeyondTheTurn.join(',')}`,
-    '--settings={"crossSessionInbound":"refuse"}',
+    `--disallowedTools=${[...toolsBeyondTheTurn, ...(peerMesh ? [] : peerTools)].join(',')}`,
+    ...(peerMesh ? [] : ['--settings={"crossSessionInbound":"refuse"}']),
+    // The name is a conversation's address.
+    ...(peerMesh && mission ? [`--name=${mission.id}`] : []),
     ...choiceArgs(options),
   ];
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { deferred, whenAborted } from '../../core/adapter/deferred.ts';
 import type { Turn, TurnOutcome } from '../../core/adapter/turn.ts';
 import { isoFromEpoch } from '../../core/adapter/usage.ts';
-import { cli, turnArgs } from './cli.ts';
+import { cli, turnArgs, type Options } from './cli.ts';
 import { errorOf, refusedLogin, type Clues } from './failure.ts';
 import { imageBlock, userMessage } from './prompt.ts';
 import type { Message, RateLimitInfo, Result, SystemMessage, ToolRequest } from './protocol.ts';
@@ -12,9 +12,9 @@ import { Session } from './session.ts';
 import { createTranslator } from './translate.ts';
 import { UsageMeter } from './usage.ts';
 
-export async function runTurn(turn: Turn): Promise<TurnOutcome> {
+export async function runTurn(turn: Turn, options: Options): Promise<TurnOutcome> {
   const images = await Promise.all(turn.images.map(imageBlock));
-  return new ClaudeTurn(turn).run(images);
+  return new ClaudeTurn(turn, options).run(images);
 }
 
 class ClaudeTurn {
@@ -29,10 +29,13 @@ class ClaudeTurn {
   readonly #clues: Clues = {};
   #model?: string;
 
-  constructor(turn: Turn) {
+  constructor(turn: Turn, options: Options) {
     this.#turn = turn;
     this.#translate = createTranslator(turn);
-    const args = [...turnArgs(turn), ...(turn.conversationId ? [`--resume=${turn.conversationId}`] : [])];
+    const args = [
+      ...turnArgs(turn, options),
+      ...(turn.conversationId ? [`--resume=${turn.conversationId}`] : []),
+    ];
     this.#session = new Session(
       { ...turn, args },
       (message) => this.#onMessage(message),
