@@ -1,8 +1,9 @@
 import type { ApprovalRequest, FileEdit, Question } from '../../core/adapter/contract.ts';
 import { replacementDiff } from '../../core/adapter/diff.ts';
 import type { Turn } from '../../core/adapter/turn.ts';
-import type { ToolInput, ToolRequest } from './protocol.ts';
-import { describeInput } from './translate.ts';
+import type { ToolInput } from '../stream-json/protocol.ts';
+import { describeInput } from '../stream-json/translate.ts';
+import type { ToolRequest } from './protocol.ts';
 
 type Verdict = { behavior: 'allow'; updatedInput: ToolInput } | { behavior: 'deny'; message: string };
 

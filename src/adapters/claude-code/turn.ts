@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { deferred, whenAborted } from '../../core/adapter/deferred.ts';
 import type { Turn, TurnOutcome } from '../../core/adapter/turn.ts';
 import { isoFromEpoch } from '../../core/adapter/usage.ts';
+import { imageBlock } from '../stream-json/content.ts';
+import { createTranslator } from '../stream-json/translate.ts';
 import { cli, turnArgs, type Options } from './cli.ts';
 import { errorOf, refusedLogin, type Clues } from './failure.ts';
-import { imageBlock, userMessage } from './prompt.ts';
+import { userMessage } from './prompt.ts';
 import type { Message, RateLimitInfo, Result, SystemMessage, ToolRequest } from './protocol.ts';
 import { quotaFromEvent } from './quota.ts';
 import { answerToolRequest } from './requests.ts';
 import { Session } from './session.ts';
-import { createTranslator } from './translate.ts';
 import { UsageMeter } from './usage.ts';
 
 export async function runTurn(turn: Turn, options: Options): Promise<TurnOutcome> {

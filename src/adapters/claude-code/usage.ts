@@ -1,6 +1,8 @@
 import type { TokenUsage } from '../../core/adapter/contract.ts';
 import { sumUsage } from '../../core/adapter/usage.ts';
-import type { ApiUsage, Result, StreamEvent } from './protocol.ts';
+import { tokensOf } from '../stream-json/content.ts';
+import type { ApiUsage, StreamEvent } from '../stream-json/protocol.ts';
+import type { Result } from './protocol.ts';
 
 /** Counts a turn's tokens reply by reply, until a result gives the full figures, with sub-agents and cost. */
 export class UsageMeter {
@@ -12,13 +14,7 @@ export class UsageMeter {
   onStreamEvent({ event }: StreamEvent): TokenUsage | undefined {
     if (event.type === 'message_start') this.#reply = event.message?.usage ?? {};
     if (event.type !== 'message_delta') return undefined;
-    const count = (key: keyof ApiUsage): number => event.usage?.[key] ?? this.#reply[key] ?? 0;
-    const cachedInputTokens = count('cache_read_input_tokens');
-    const inputTokens = count('input_tokens') + count('cache_creation_input_tokens') + cachedInputTokens;
-    this.#running = sumUsage([
-      this.#running,
-      { inputTokens, cachedInputTokens, outputTokens: count('output_tokens') },
-    ]);
+    this.#running = sumUsage([this.#running, tokensOf(event.usage, this.#reply)]);
     return sumUsage([this.#settled, this.#running]);
   }
 

@@ -7,6 +7,7 @@ import type { AssistantMessage, Block, FileChange, StreamEvent, ToolInput, UserM
 /** Turns what the agent says and does into events. A sub-agent shows as one tool call, with its steps as output. */
 export function createTranslator(
   turn: Turn,
+  describe: (input: ToolInput, cwd: string, tool: string) => ReturnType<typeof describeInput> = describeInput,
 ): (message: AssistantMessage | UserMessage | StreamEvent) => void {
   /** The message whose prose comes in pieces, and is then repeated whole. */
   let streamedId: string | undefined;
@@ -22,7 +23,12 @@ export function createTranslator(
     const isNew = !error && (id === undefined || id !== streamedId);
     for (const block of content) {
       if (block.type === 'tool_use') {
-        turn.emit({ type: 'tool', id: block.id, name: block.name, ...describeInput(block.input, turn.cwd) });
+        turn.emit({
+          type: 'tool',
+          id: block.id,
+          name: block.name,
+          ...describe(block.input, turn.cwd, block.name),
+        });
       } else if (isNew && (block.type === 'text' || block.type === 'thinking')) {
         turn.endMessage();
         turn.emit({ type: block.type, text: block.type === 'text' ? block.text : block.thinking });
@@ -42,7 +48,7 @@ export function createTranslator(
   function onSubAgent(id: string, { message }: AssistantMessage): void {
     for (const block of message.content) {
       if (block.type !== 'tool_use') continue;
-      const { detail = '' } = describeInput(block.input, turn.cwd);
+      const { detail = '' } = describe(block.input, turn.cwd, block.name);
       turn.emit({ type: 'tool-output', id, text: `${block.name} ${detail}\n` });
     }
   }
@@ -74,7 +80,7 @@ function editsOf(change: FileChange | undefined, cwd: string): FileEdit[] | unde
   return [{ path: resolve(cwd, change.filePath), diff }];
 }
 
-function textOf(content: string | Block[] = ''): string {
+export function textOf(content: string | Block[] = ''): string {
   if (typeof content === 'string') return content;
   return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
 }
