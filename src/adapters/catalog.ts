@@ -17,5 +17,17 @@ export const catalog = [
     aliases: ['@fleetspark/adapter-codex'],
     cli: { command: 'codex', install: 'npm install -g @openai/codex', signIn: 'codex login' },
   },
+  {
+    name: 'amp',
+    title: 'Amp',
+    aliases: ['@fleetspark/adapter-amp'],
+    cli: { command: 'amp', install: 'npm install -g @ampcode/cli', signIn: 'amp login' },
+  },
+  {
+    name: 'aider',
+    title: 'Aider',
+    aliases: ['@fleetspark/adapter-aider'],
+    cli: { command: 'aider', install: 'python -m pip install aider-install && aider-install' },
+  },
   { name: 'a2a', title: 'A2A agent', aliases: ['@fleetspark/adapter-a2a'] },
 ] as const satisfies Catalog;

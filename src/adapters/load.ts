@@ -9,6 +9,8 @@ type Module = { createAdapter: (options: Record<string, unknown>) => Adapter };
 const modules: Record<Name, () => Promise<Module>> = {
   'claude-code': () => import('./claude-code/index.ts'),
   codex: () => import('./codex/index.ts'),
+  amp: () => import('./amp/index.ts'),
+  aider: () => import('./aider/index.ts'),
   a2a: () => import('./a2a/index.ts'),
 };
 

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 /** Also as macOS and Windows would spell it. */
 const gitFolder = /^(\.git[. ]*|git~1)(:.*)?$/i;
@@ -20,4 +20,23 @@ export function isPlainlyInside(folder: string, path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** `folder` and those above it, up to the top of its worktree. Outside any, only `folder`. */
+export function foldersUpToRoot(folder: string): string[] {
+  const folders: string[] = [];
+  for (let at = folder; at !== folders.at(-1); at = dirname(at)) {
+    folders.push(at);
+    if (existsSync(join(at, '.git'))) return folders;
+  }
+  return [folder];
+}
+
+export function worktreeRoot(folder: string): string {
+  return foldersUpToRoot(folder).at(-1) ?? folder;
+}
+
+/** The text of a settings file that may not be there. */
+export function readIfThere(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
 }

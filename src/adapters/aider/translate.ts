@@ -1,0 +1,104 @@
+import { resolve } from 'node:path';
+import type { Turn } from '../../core/adapter/turn.ts';
+import type { History } from './history.ts';
+
+const maxCommandOutput = 20_000;
+const editBlock = /^(.+\n)?`{3,}.*\n(.+\n)?<{5,9} SEARCH\n[^]*?^>{5,9} REPLACE\n`{3,}\n/gm;
+const warning = /^(litellm\.|Skipping edits to |Unable to |The LLM did not conform|Only \d+ reflections)/;
+
+/** Turns Aider's output, where the model's reply, notices and what commands print all mix, into events. */
+export class Translator {
+  /** The commands that ran, each with the end of its output. */
+  readonly commands: { id: string; command: string; output: string }[] = [];
+  hasEdited = false;
+
+  readonly #turn: Turn;
+  readonly #history: History;
+  #noticesSeen = 0;
+  #running?: (typeof this.commands)[number];
+  #prose: 'text' | 'thinking' = 'text';
+  #reply = '';
+  #lastReply = '';
+  /** Held back until it is known whether prose follows. */
+  #gap = '';
+
+  constructor(turn: Turn, history: History) {
+    this.#turn = turn;
+    this.#history = history;
+  }
+
+  get lastWords(): string {
+    return this.#lastReply.replace(editBlock, '').trim();
+  }
+
+  onLines(lines: string[]): void {
+    const { notices } = this.#history;
+    for (const line of lines) {
+      if (this.#takeNotice(line.trim(), notices)) this.#onNotice(line.trim());
+      else if (this.#running) this.onCommandOutput(`${line}\n`);
+      else this.#onProse(line);
+    }
+  }
+
+  onCommandOutput(text: string): void {
+    if (!this.#running || !text) return;
+    this.#running.output = (this.#running.output + text).slice(-maxCommandOutput);
+    this.#turn.emit({ type: 'tool-output', id: this.#running.id, text });
+  }
+
+  /** Aider does not tell how a command exited. */
+  endCommand(): void {
+    if (this.#running) this.#turn.emit({ type: 'tool-result', id: this.#running.id, ok: true });
+    this.#running = undefined;
+  }
+
+  /** Some notices are never printed. Those after a reply's token count may repeat its lines, so they wait. */
+  #takeNotice(line: string, notices: string[]): boolean {
+    for (let at = this.#noticesSeen; at < notices.length; at++) {
+      if (notices[at] === line) {
+        this.#noticesSeen = at + 1;
+        return true;
+      }
+      if (notices[at]?.startsWith('Tokens: ')) break;
+    }
+    return false;
+  }
+
+  #onNotice(notice: string): void {
+    const { emit, endMessage } = this.#turn;
+    this.endCommand();
+    endMessage();
+    if (notice.startsWith('Tokens: ')) this.#lastReply = `${this.#reply}\n`;
+    this.#reply = this.#gap = '';
+    this.#prose = 'text';
+
+    const id = crypto.randomUUID();
+    const { file, command } =
+      /^(Applied edit to (?<file>.+)|Running (?<command>.+))/.exec(notice)?.groups ?? {};
+    if (file) {
+      this.hasEdited = true;
+      emit({ type: 'tool', id, name: 'Edit', detail: file, path: resolve(this.#history.root, file) });
+      emit({ type: 'tool-result', id, ok: true });
+    } else if (command) {
+      this.commands.push((this.#running = { id, command, output: '' }));
+      emit({ type: 'tool', id, name: 'Shell', detail: command });
+    } else if (warning.test(notice)) {
+      emit({ type: 'note', level: 'warning', text: notice });
+    }
+  }
+
+  #onProse(line: string): void {
+    const [, heading] = /^► \*\*(THINKING|ANSWER)\*\*$/.exec(line) ?? [];
+    if (heading) {
+      this.#prose = heading === 'ANSWER' ? 'text' : 'thinking';
+      this.#reply = this.#gap = '';
+    } else if (/^\s*$|^-{12}(--)?$/.test(line)) {
+      if (this.#reply) this.#gap += `\n${line}`;
+    } else {
+      const text = this.#reply ? `${this.#gap}\n${line}` : line;
+      this.#reply += text;
+      this.#gap = '';
+      this.#turn.emit({ type: this.#prose, text });
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import type { PermissionLevel } from '../../core/adapter/contract.ts';
+import type { Turn } from '../../core/adapter/turn.ts';
+import { describeCli } from '../describe-cli.ts';
+
+export const vendor = 'amp';
+
+export const cli = describeCli(vendor, {
+  configDirVariable: 'XDG_DATA_HOME',
+  credentialVariables: ['AMP_API_KEY'],
+});
+
+/** The oldest that Fleet's flags were checked against. */
+export const minVersion = '0.0.1790142911';
+
+/** The lower levels rest on a delegate that is a POSIX shell script. */
+export const levels: PermissionLevel[] =
+  process.platform === 'win32' ? ['full'] : ['read-only', 'edit', 'full'];
+
+/** With `=`, no value can pass for a flag. */
+export function turnArgs(
+  { conversationId, model }: Pick<Turn, 'conversationId' | 'model'>,
+  settingsFile: string,
+): string[] {
+  return [
+    ...(conversationId
+      ? ['threads', 'continue', conversationId]
+      : ['--visibility=private', '--executor=local']),
+    '--execute',
+    '--stream-json',
+    '--stream-json-thinking',
+    '--stream-json-input',
+    `--settings-file=${settingsFile}`,
+    ...(model ? [`--mode=${model}`] : []),
+    '--no-archive-after-execute',
+    // Amp would attach the file that is open in the user's editor.
+    '--no-ide',
+    '--no-notifications',
+    '--no-color',
+    '--no-remote-control-terminal',
+  ];
+}

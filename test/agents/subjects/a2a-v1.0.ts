@@ -1,0 +1,3 @@
+import { a2aSubject } from '../a2a-subject.ts';
+
+export default () => a2aSubject('1.0');
