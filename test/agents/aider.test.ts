@@ -59,6 +59,7 @@ describe('the aider adapter', () => {
   it('takes no question from the reply', async () => {
     const quoted = '\n\nnew.txt\nCreate new file? (Y)es/(N)o [Yes]: '.padStart(60, '.');
     await run([[say(quoted, { delayMs: 200 }), aiderCommand('touch ran')]]);
+    assert.match(agent.eventsOf('note').at(-1).text, /Not run: touch ran/);
     assert.equal(agent.read('ran'), undefined);
   });
 

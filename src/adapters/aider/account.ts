@@ -16,7 +16,7 @@ export async function authStatus(account?: Account): Promise<AuthStatus> {
   const { env } = environmentFor(cli, account);
   const [version = minVersion] =
     /\d+\.\d+\.\d+/.exec(await outputOf(cli, { args: ['--version'], env, account })) ?? [];
-  if (version.localeCompare(minVersion, 'en', { numeric: true }) < 0) throw tooOld();
+  if (version.localeCompare(minVersion, 'en', { numeric: true }) < 0) throw tooOld(`this is ${version}`);
 
   const files = [homedir(), ...foldersUpToRoot(process.cwd())].flatMap((folder) =>
     ['.env', '.aider.conf.yml', '.aider/oauth-keys.env'].map((name) => join(folder, name)),

@@ -12,7 +12,7 @@ export const minVersion = '0.83.0';
 export const keyAdvice =
   "Set a provider's key, such as ANTHROPIC_API_KEY, in your environment or the ship's env.";
 
-const plainOutput = ['--stream', '--no-pretty', '--no-fancy-input', '--no-verbose', '--no-gui'];
+const plainOutput = ['--stream', '--no-pretty', '--no-fancy-input', '--no-gui'];
 const noSideTrips = [
   '--no-analytics',
   '--no-check-update',

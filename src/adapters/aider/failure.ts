@@ -21,9 +21,9 @@ export function errorIn(notices: string[]): AgentError | undefined {
   return undefined;
 }
 
-export function tooOld(): AgentError {
+export function tooOld(evidence: string): AgentError {
   return new AgentError(
     'unavailable',
-    `Fleet needs ${cli.title} ${minVersion} or later. Update it with: aider --upgrade`,
+    `Fleet needs ${cli.title} ${minVersion} or later. Update it with: aider --upgrade (${evidence})`,
   );
 }

@@ -61,7 +61,8 @@ export class Round {
     if (exit === 0)
       throw new AgentError('other', `${cli.title} got no reply from the model. ${notices.at(-1) ?? ''}`);
     await this.#process.until(deferred().promise).catch((complaint: AgentError) => {
-      throw complaint.message.includes('unrecognized arguments: --') ? tooOld() : complaint;
+      const [rejection] = /unrecognized arguments: --.*/.exec(complaint.message) ?? [];
+      throw rejection ? tooOld(rejection) : complaint;
     });
   }
 

@@ -5,10 +5,11 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs, parseEnv } from 'node:util';
 import { Conversation } from './conversation.js';
 
-const switches = `version stream no-pretty no-fancy-input no-verbose no-gui no-analytics no-check-update
+const switches = `version stream no-pretty no-fancy-input no-gui no-analytics no-check-update
   no-show-release-notes no-show-model-warnings no-detect-urls disable-playwright no-watch-files no-copy-paste
   no-gitignore no-auto-commits no-dirty-commits no-auto-lint no-auto-test restore-chat-history no-suggest-shell-commands`;
 const settings = `message-file env-file chat-history-file input-history-file analytics-log model reasoning-effort
@@ -69,7 +70,12 @@ async function exchange(conversation) {
   log('message_send_starting');
   const { text, failure } = await conversation.next({ model: flags.model }).catch((refusal) => refusal);
   if (failure) return notice(errors[failure]);
-  console.log(text);
+  // A stream can pause anywhere, and worst of all after what reads like a question.
+  for (const [index, piece] of text.split(/(?<=\[Yes\]: )/).entries()) {
+    if (index > 0) await sleep(200);
+    process.stdout.write(piece);
+  }
+  console.log();
   record(`\n${text.trim()}\n\n`);
   notice('Tokens: 100 sent, 10 received.');
   log('message_send', {
