@@ -11,6 +11,8 @@ const programs = {
   ...node,
   format: 'esm',
   splitting: true,
+  // Node prints the whole line of an uncaught error.
+  lineLimit: 160,
   chunkNames: 'chunks/[name]-[hash]',
   entryPoints: {
     fleet: 'src/cli/main.ts',
