@@ -55,6 +55,13 @@ export function discard(cli: Cli, id: string): Promise<void> {
   });
 }
 
+export function undoDiscard(cli: Cli, id: string): Promise<void> {
+  return withFleet(cli, async (session) => {
+    await session.send('undoDiscard', { id });
+    cli.output.result({ id }, 'It is back.');
+  });
+}
+
 export function handBack(cli: Cli, id: string, message: string): Promise<void> {
   return withFleet(cli, async (session) => {
     await session.send('handBack', { id, message });

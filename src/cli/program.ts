@@ -1,12 +1,15 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { answer, discard, handBack, status, steer, stop } from './act.ts';
+import { answer, discard, handBack, status, steer, stop, undoDiscard } from './act.ts';
 import type { Cli } from './context.ts';
 
 interface Flags {
   unattended?: boolean;
   anyway?: boolean;
   dryRun?: boolean;
+  squash?: boolean;
+  byHand?: boolean;
+  undo?: boolean;
   follow?: boolean;
   always?: boolean;
   agent?: string;
@@ -62,6 +65,12 @@ export function buildProgram(cli: Cli): Command {
     .action(async (id: string, words: string[], flags: Flags) =>
       (await import('./run.ts')).resume(cli, id, words.join(' '), flags),
     );
+  command('merge [ids...]', 'verify done missions on their target, and merge them (default: all)')
+    .option('--squash', 'one commit for each mission (default: merge.method)')
+    .action(async (ids: string[], flags: Flags) => (await import('./run.ts')).merge(cli, ids, flags));
+  command('update <id>', "merge the target into a mission's branch, and have its agent mend what breaks")
+    .option('--by-hand', 'stop at a conflict, for you to resolve and then resume')
+    .action(async (id: string, flags: Flags) => (await import('./run.ts')).update(cli, id, flags));
   command('status', 'show how the missions stand').action(() => status(cli));
   command('logs <id>', "print a mission's transcript")
     .option('-f, --follow', 'go on until the mission ends')
@@ -90,8 +99,8 @@ export function buildProgram(cli: Cli): Command {
   command('handback <id> [message...]', 'end a take-over').action((id: string, words: string[]) =>
     handBack(cli, id, words.join(' ')),
   );
-  command('discard <id>', "forget a mission's result, and keep its work under a ref").action((id: string) =>
-    discard(cli, id),
-  );
+  command('discard <id>', "forget a mission's result, and keep its work under a ref")
+    .option('--undo', 'bring back what was last discarded')
+    .action((id: string, { undo }: Flags) => (undo ? undoDiscard : discard)(cli, id));
   return program;
 }

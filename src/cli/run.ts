@@ -26,6 +26,21 @@ export function resume(cli: Cli, id: string, message: string, { unattended }: Ru
   });
 }
 
+export function merge(cli: Cli, ids: string[], { squash }: { squash?: boolean }): Promise<void> {
+  return runAndWait(
+    cli,
+    (session) => session.send('merge', { ids: ids.length > 0 ? ids : undefined, squash }),
+    'merge',
+  );
+}
+
+export function update(cli: Cli, id: string, { byHand }: { byHand?: boolean }): Promise<void> {
+  return runAndWait(cli, async (session) => {
+    await session.send('update', { id, byHand });
+    return { ids: [id] };
+  });
+}
+
 export function move(cli: Cli, id: string, ship: string): Promise<void> {
   return runAndWait(cli, async (session) => {
     await session.send('move', { id, ship });
@@ -68,6 +83,7 @@ export async function newMission(
 export function runAndWait(
   cli: Cli,
   queue: (session: FleetSession) => Promise<{ ids: string[] }>,
+  goal: 'run' | 'merge' = 'run',
 ): Promise<void> {
   const { output } = cli;
   return withFleet(
@@ -87,9 +103,11 @@ export function runAndWait(
 
       const missions = own();
       const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
-      for (const line of missions.length > 0 ? report : ['Nothing to run.']) output.line(line);
+      for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
       output.result(fleetDocument(session.snapshot));
-      if (missions.some(({ state }) => state !== 'done' && state !== 'merged')) process.exitCode = 1;
+      const isThere = ({ state, landing }: MissionView): boolean =>
+        state === 'merged' || (goal === 'run' && state === 'done' && !landing);
+      if (!missions.every(isThere)) process.exitCode = 1;
     },
     { schedules: true },
   );

@@ -88,7 +88,8 @@ export function requestLines({ id, requests }: MissionView): string[] {
   ];
 }
 
-function detail({ state, phase, reason, activity, brief, branch, verified, summary }: MissionView): string {
+function detail(mission: MissionView): string {
+  const { state, phase, reason, activity, brief, branch, verified, summary, landing, target } = mission;
   switch (state) {
     case 'idle':
       return firstLine(brief);
@@ -100,7 +101,12 @@ function detail({ state, phase, reason, activity, brief, branch, verified, summa
           : (activity ?? phase ?? '');
     case 'needs-input':
       return 'Waits for you';
+    case 'merged':
+      return `In ${target}`;
     case 'done':
+      if (landing === 'blocked') return `Not merged. ${reason}`;
+      if (landing)
+        return reason ?? (landing === 'verifying' ? `Verifying on ${target}` : 'In the merge queue');
       return `${branch} (${verified ? 'verified' : 'unverified'}) ${firstLine(summary ?? '')}`;
     default:
       return reason ?? branch ?? 'It had not started';

@@ -13,6 +13,7 @@ export interface FleetLocation {
   folder: string;
   /** The root of the user's checkout. */
   checkout: string;
+  gitDir: string;
   /** Holds the journal and the transcripts, inside the git folder. */
   stateDir: string;
   /** Holds worktrees and accounts, outside the repository. */
@@ -36,7 +37,7 @@ export async function locateFleet(start: string): Promise<FleetLocation> {
   // A monorepo's fleets, and those of the user's own linked worktrees, share a git folder.
   const identity = join(relative(commonDir, gitDir), relative(checkout, folder));
   const name = identity === '.' ? 'root' : `${safeName(identity)}-${shortHash(identity)}`;
-  return { folder, checkout, stateDir: join(commonDir, 'fleet', name), home: fleetHome() };
+  return { folder, checkout, gitDir, stateDir: join(commonDir, 'fleet', name), home: fleetHome() };
 }
 
 /** The folder whose config applies at `start`. Reading a config needs no repository. */

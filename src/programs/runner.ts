@@ -1,4 +1,6 @@
 import { text } from 'node:stream/consumers';
+import { builtInStartupFiles } from '../adapters/startup-files.ts';
+import { Lander } from '../core/landing/lander.ts';
 import { loadAdapter } from './load-adapter.ts';
 import { dropNodeSwitch } from '../core/process/environment.ts';
 import { prepareSpare, retireWorktree } from '../core/runner/chores.ts';
@@ -12,6 +14,8 @@ const { location } = orders;
 const job = new Job(orders);
 
 if (orders.kind === 'run') await carryOutRun(job, location, orders, loadAdapter);
+else if (orders.kind === 'landing')
+  await job.carryOut(() => new Lander(job, orders, builtInStartupFiles).landAll());
 else if (orders.kind === 'spare') await job.carryOut(() => prepareSpare(location, orders));
 else await job.carryOut(() => retireWorktree(location, orders));
 

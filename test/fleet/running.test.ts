@@ -12,12 +12,21 @@ describe('fleet run', () => {
     const together = [hold(), hold()];
     const missions = Object.entries(graph).map(([id, depends]) => {
       const pause = { B: [together[0]], C: [together[1]] }[id] ?? [];
-      rig.model.script(`make part ${id}`, [...pause, write(`${id}.txt`, `${id}\n`), say(`Add part ${id}\n\nReport of ${id}.`)]);
+      rig.model.script(`make part ${id}`, [
+        ...pause,
+        write(`${id}.txt`, `${id}\n`),
+        say(`Add part ${id}\n\nReport of ${id}.`),
+      ]);
       return { id, brief: `Please make part ${id}.`, depends };
     });
     const fleet = await rig.fleet({ ships: SHIPS, missions, worktree: { spares: 2 } });
     fleet.write({ 'README.md': 'Edited\n', 'notes.txt': 'Mine\n' });
-    const checkout = () => Promise.all([fleet.git('status', '--porcelain', '--branch', '--ignored'), fleet.git('rev-parse', 'HEAD'), fleet.read('.git/config')]);
+    const checkout = () =>
+      Promise.all([
+        fleet.git('status', '--porcelain', '--branch', '--ignored'),
+        fleet.git('rev-parse', 'HEAD'),
+        fleet.read('.git/config'),
+      ]);
     const before = await checkout();
 
     const running = fleet.start('run', '--json');
@@ -27,13 +36,24 @@ describe('fleet run', () => {
     await expectExit(0, running);
 
     const result = JSON.parse((await running).stdout);
-    assert.deepEqual(result.missions.map(({ state }) => state), Array(5).fill('done'));
+    assert.deepEqual(
+      result.missions.map(({ state }) => state),
+      Array(5).fill('done'),
+    );
     assert.deepEqual(new Set(result.missions.map(({ ship }) => ship)), new Set(['claude', 'codex']));
     assert.deepEqual(result.missions[0].usage.outputTokens, 20);
-    const parts = async (id) => (await fleet.files(`fleet/${id}`)).filter((path) => path.endsWith('.txt')).join('');
-    assert.deepEqual(await Promise.all(['B', 'C', 'E'].map(parts)), ['A.txtB.txt', 'A.txtC.txt', 'A.txtB.txtC.txtD.txtE.txt']);
+    const parts = async (id) =>
+      (await fleet.files(`fleet/${id}`)).filter((path) => path.endsWith('.txt')).join('');
+    assert.deepEqual(await Promise.all(['B', 'C', 'E'].map(parts)), [
+      'A.txtB.txt',
+      'A.txtC.txt',
+      'A.txtB.txtC.txtD.txtE.txt',
+    ]);
     assert.equal(await fleet.git('diff', '--name-only', result.missions[3].base, 'fleet/D'), 'D.txt');
-    assert.match(await fleet.git('log', '-1', '--format=%an|%B', 'fleet/A'), /^Test User\|Add part A\n\nReport of A\.\n\nFleet-Mission: A \w+$/);
+    assert.match(
+      await fleet.git('log', '-1', '--format=%an|%B', 'fleet/A'),
+      /^Test User\|Add part A\n\nReport of A\.\n\nFleet-Mission: A \w+$/,
+    );
     assert.match((await rig.model.received('make part D')).userText, /Report of B[^]*Report of C/);
     assert.deepEqual(await checkout(), before);
     assert.match(await fleet.ok('run'), /Nothing to run/);
@@ -53,7 +73,10 @@ describe('fleet run', () => {
     });
     await fleet.fails(1, 'run');
     const { missions } = await fleet.status();
-    assert.deepEqual(missions.map(({ state }) => state), ['failed', 'queued', 'done', 'done']);
+    assert.deepEqual(
+      missions.map(({ state }) => state),
+      ['failed', 'queued', 'done', 'done'],
+    );
     assert.match(missions[0].reason, /changed nothing.*Which file did you mean\?/);
     assert.equal(missions[1].reason, 'Waits for unsure, which failed');
   });
@@ -72,26 +95,41 @@ describe('fleet run', () => {
     });
     await fleet.ok('run');
     assert.equal(await fleet.git('show', 'fleet/J:same.txt'), 'both');
-    assert.equal(await fleet.git('diff', '--name-only', (await fleet.mission('J')).base, 'fleet/J'), 'joined.txt');
+    assert.equal(
+      await fleet.git('diff', '--name-only', (await fleet.mission('J')).base, 'fleet/J'),
+      'joined.txt',
+    );
   });
 
   it('sends a failed verify back to the same conversation, and fails when the retries are spent', async () => {
     rig.model.script('first try', [write('a.txt', 'a\n')]);
     rig.model.script('the file is missing', [write('fixed.txt', 'yes\n')]);
     const fleet = await rig.fleet({
-      verify: { command: 'date > coverage.txt; test -f fixed.txt || { echo the file is" "missing; exit 3; }', retries: 1 },
+      verify: {
+        command:
+          'date > coverage.txt; test ! -f a.txt -o -f fixed.txt || { echo the file is" "missing; exit 3; }',
+        retries: 1,
+      },
       missions: [
         { id: 'mended', brief: 'first try' },
-        { id: 'hopeless', brief: 'first try', verify: 'exit 4' },
+        { id: 'hopeless', brief: 'first try', verify: 'test ! -f a.txt' },
+        { id: 'blameless', brief: 'first try', verify: 'no-such-program' },
+        { id: 'hanging', brief: 'first try', verify: { command: 'sleep 600', timeout_min: 0.005 } },
       ],
     });
     await fleet.fails(1, 'run');
-    const [mended, hopeless] = (await fleet.status()).missions;
+    const [mended, hopeless, blameless, hanging] = (await fleet.status()).missions;
     assert.deepEqual([mended.state, mended.verified], ['done', true]);
     assert.match((await rig.model.received('the file is missing')).userText, /first try/);
     assert.ok(!(await fleet.files('fleet/mended')).includes('coverage.txt'));
-    assert.deepEqual([hopeless.state, hopeless.reason], ['failed', 'Verify "exit 4" failed with exit code 4.']);
+    assert.deepEqual(
+      [hopeless.state, hopeless.reason],
+      ['failed', 'Verify "test ! -f a.txt" failed with exit code 1.'],
+    );
     assert.equal((await fleet.events('hopeless')).filter(({ name }) => name === 'Verify').length, 2);
+    assert.match(blameless.reason, /no-such-program: .*not found.*fails on the mission's base too/);
+    assert.equal((await fleet.events('blameless')).filter(({ type }) => type === 'prompt').length, 1);
+    assert.match(hanging.reason, /no result within verify\.timeout_min/);
   });
 
   it('starts afresh after the brief is edited, and keeps the earlier work under a ref', async () => {
@@ -102,7 +140,10 @@ describe('fleet run', () => {
     fleet.configure({ missions: [{ id: 'M1', brief: 'new brief' }] });
     assert.equal((await fleet.mission('M1')).state, 'idle');
     await fleet.ok('run');
-    assert.deepEqual((await fleet.files('fleet/M1')).filter((path) => path.endsWith('.txt')), ['new.txt']);
+    assert.deepEqual(
+      (await fleet.files('fleet/M1')).filter((path) => path.endsWith('.txt')),
+      ['new.txt'],
+    );
     const [, ref] = /kept as (\S+)\.$/m.exec(await fleet.ok('logs', 'M1'));
     assert.equal(await fleet.git('show', `${ref}:old.txt`), 'old');
   });
@@ -111,7 +152,12 @@ describe('fleet run', () => {
     const pause = hold();
     rig.model.script('step one', [pause, write('1.txt', '1\n')]);
     rig.model.script('step two', [write('2.txt', '2\n')]);
-    const fleet = await rig.fleet({ missions: [{ id: 'one', brief: 'step one' }, { id: 'two', brief: 'step two', depends: 'one' }] });
+    const fleet = await rig.fleet({
+      missions: [
+        { id: 'one', brief: 'step one' },
+        { id: 'two', brief: 'step two', depends: 'one' },
+      ],
+    });
     const running = fleet.start('run');
     await pause.reached;
     fleet.write({ '.fleet/config.yml': 'missions:\n  - id: one\n    breif: x\n' });
@@ -125,7 +171,10 @@ describe('fleet run', () => {
     rig.model.script('Add a changelog', [write('CHANGELOG.md', '# Changes\n')]);
     const fleet = await rig.fleet({});
     fleet.write({ 'README.md': 'Edited\n' });
-    assert.match(await fleet.ok('new', 'Add a changelog #1', '--id', 'log'), /from main\. Your uncommitted changes are not included/);
+    assert.match(
+      await fleet.ok('new', 'Add a changelog #1', '--id', 'log'),
+      /from main\. Your uncommitted changes are not included/,
+    );
     assert.equal((await fleet.mission('log')).brief, 'Add a changelog #1');
     assert.equal(await fleet.git('show', 'fleet/log:README.md'), '# Sample');
     assert.equal(await fleet.git('status', '--porcelain'), ' M README.md');
@@ -133,16 +182,35 @@ describe('fleet run', () => {
 
   it('masks secrets, and shows escape sequences as text', async () => {
     rig.sandbox.env.CORP_PROXY = 'proxy-value-1234';
-    rig.model.script('show all', [shell('sh show.sh'), write('a.txt', 'a\n'), say('Saw from-the-env-file \x1b]0;title\x07 there.', { delayMs: 5 })]);
+    rig.model.script('show all', [
+      shell('sh show.sh'),
+      write('a.txt', 'a\n'),
+      say('Saw from-the-env-file \x1b]0;title\x07 there.', { delayMs: 5 }),
+    ]);
     const fleet = await rig.fleet(
-      { ships: [{ ...SHIPS[0], env: { MY_PROXY: '${CORP_PROXY}' } }], allow: ['sh *'], missions: [{ id: 'M1', brief: 'show all' }] },
-      { 'show.sh': 'echo "proxy is $MY_PROXY"; cat .env', '.gitignore': '.env\n', '.worktreeinclude': '.env\n' },
+      {
+        ships: [{ ...SHIPS[0], env: { MY_PROXY: '${CORP_PROXY}' } }],
+        allow: ['sh *'],
+        missions: [{ id: 'M1', brief: 'show all' }],
+      },
+      {
+        'show.sh': 'echo "proxy is $MY_PROXY"; cat .env',
+        '.gitignore': '.env\n',
+        '.worktreeinclude': '.env\n',
+      },
     );
     fleet.write({ '.env': 'API_TOKEN=from-the-env-file\n' });
-    const shown = [await fleet.ok('run'), await fleet.ok('logs', 'M1'), await fleet.ok('status', '--json'), await fleet.git('log', 'fleet/M1', '--format=%s')];
+    const shown = [
+      await fleet.ok('run'),
+      await fleet.ok('logs', 'M1'),
+      await fleet.ok('status', '--json'),
+      await fleet.git('log', 'fleet/M1', '--format=%s'),
+    ];
     assert.match(shown[1], /proxy is •••\nAPI_TOKEN=•••/);
     assert.ok(!(shown[0] + shown[1]).includes('\x1b'));
-    const stored = ['journal.jsonl', 'accepted-config.json'].map((name) => readFileSync(join(fleet.folder, '.git/fleet/root', name)));
+    const stored = ['journal.jsonl', 'accepted-config.json'].map((name) =>
+      readFileSync(join(fleet.folder, '.git/fleet/root', name)),
+    );
     assert.doesNotMatch([...shown, ...stored].join(), /proxy-value-1234|from-the-env-file/);
   });
 });

@@ -5,7 +5,7 @@ import { child, type Dictionary, type Place, type Tree } from './tree.ts';
 export const fleetSparkKeys = {
   top: ['commander', 'heartbeat', 'machine', 'brief', 'notifications', 'plugins'],
   execution: ['strategy', 'unresponsive_threshold_min', 'shadow_dispatch', 'shadow_delay_min'],
-  merge: ['ci_required', 'auto_rebase'],
+  merge: ['auto_rebase'],
 };
 
 export function dropFleetSparkKeys(root: Dictionary, report: Report): void {

@@ -63,6 +63,7 @@ const ship = section({
 
 const verifyCommand = command.optional().describe('Must pass before a mission is done. `""` means none.');
 const verifyRetries = 'Times that a failure goes back to the agent.';
+const verifyTimeout = 'Minutes after which a verify command counts as failed.';
 const verifyConcurrency = 'Verify commands that run at once.';
 
 export const missionShape = {
@@ -81,6 +82,7 @@ export const missionShape = {
     command: verifyCommand,
     retries: count(0).optional().describe(verifyRetries),
     concurrency: count(1).optional().describe(verifyConcurrency),
+    timeout_min: minutes.optional().describe(verifyTimeout),
   })
     .optional()
     .describe("Replaces the fleet's `verify`, key by key. A command alone is the short form."),
@@ -143,6 +145,7 @@ export const configShape = {
     command: verifyCommand,
     retries: count(0).default(2).describe(verifyRetries),
     concurrency: count(1).default(1).describe(verifyConcurrency),
+    timeout_min: minutes.default(30).describe(verifyTimeout),
   })
     .prefault({})
     .describe("Checks each mission's work. A command alone is the short form."),
@@ -150,6 +153,12 @@ export const configShape = {
     mode: choice('manual', 'auto', 'pr')
       .default('manual')
       .describe('Merge when asked, merge when done, or open a pull request.'),
+    method: choice('merge', 'squash')
+      .default('merge')
+      .describe('A merge commit, or one commit with all of the work.'),
+    ci_required: flag
+      .default(false)
+      .describe('In `pr` mode, holds a merge until the checks of the pull request pass.'),
     target_branch: branch.optional().describe('Default: the branch checked out when the mission was queued.'),
   })
     .prefault({})

@@ -14,7 +14,12 @@ export interface Config {
   };
   worktree: { setup?: string; setup_inputs: string[]; teardown?: string; spares: number };
   verify: Verify;
-  merge: { mode: 'manual' | 'auto' | 'pr'; target_branch?: string };
+  merge: {
+    mode: 'manual' | 'auto' | 'pr';
+    method: 'merge' | 'squash';
+    ci_required: boolean;
+    target_branch?: string;
+  };
   resources: { max_missions_per_ship: number; mission_timeout_min: number };
   execution: { stall_threshold_min: number };
   missions: Mission[];
@@ -45,6 +50,7 @@ export interface Verify {
   command?: string;
   retries: number;
   concurrency: number;
+  timeout_min: number;
 }
 
 export interface Mission {

@@ -37,6 +37,7 @@ function fleetFindings(before: Config, after: Config): Finding[] {
       'Missions carry on after they hit a limit.',
     auto && before.merge.mode !== 'auto' && 'Finished missions are merged without review.',
     merge.mode === 'pr' && before.merge.mode !== 'pr' && 'Finished missions are pushed as pull requests.',
+    before.merge.ci_required && !merge.ci_required && 'Pull requests are merged before their checks pass.',
     auto && before.verify.command && !after.verify.command && 'Missions are merged without a verify command.',
     auto &&
       merge.target_branch !== before.merge.target_branch &&

@@ -17,12 +17,21 @@ export interface Commands {
   steer: (args: { id: string; message: string }) => { delivery: Delivery };
   /** Carries a mission on from where it is. For one that is running, the message is a steer. */
   resume: (args: { id: string; message?: string; unattended?: boolean }) => { delivery: Delivery };
-  /** Stops missions (default: all), and returns once their processes are gone. */
+  /** Stops missions (default: all) or takes them out of the merge queue, and returns once their processes are gone. */
   stop: (args: { ids?: string[] }) => { ids: string[] };
   /** Answers an open request (default: the oldest). `always` adds its command to the local `allow` list. */
   answer: (args: { id: string; requestId?: string; answer: Answer; always?: boolean }) => void;
   /** Forgets a mission's result and frees its worktree. The work is kept under the ref that it returns. */
   discard: (args: { id: string }) => { ref?: string };
+  /** Brings back what was last discarded of a mission. */
+  undoDiscard: (args: { id: string }) => void;
+  /** Puts done missions (default: all) in the merge queue with their prerequisites, and names them. */
+  merge: (args: { ids?: string[]; squash?: boolean }) => { ids: string[] };
+  /**
+   * Merges the target into a finished mission's branch, and verifies it again. Its agent gets a conflict
+   * or a failure; with `byHand`, the mission stops at a conflict instead, until it is resumed.
+   */
+  update: (args: { id: string; byHand?: boolean }) => void;
   /** Stops the mission's run, if any, and leaves its conversation to the caller's terminal. */
   takeOver: (args: { id: string }) => Takeover;
   /** Ends a take-over (with `takeoverId`, only that one), and lets the agent carry on under Fleet. */

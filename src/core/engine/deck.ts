@@ -11,6 +11,8 @@ export interface Deck {
   journal: Journal;
   source: ConfigSource;
   registry: Registry;
+  /** Runs one task at a time, for those that read the state, wait for git, and then write it. */
+  exclusively: <Result>(task: () => Promise<Result>) => Promise<Result>;
   /** Asks the engine to look at things again. */
   onChange: () => void;
   /** For a failure that no command is waiting to hear of, such as a full disk. */

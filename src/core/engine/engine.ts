@@ -1,20 +1,26 @@
 import { Registry } from '../accounts/registry.ts';
 import type { Catalog } from '../adapter/catalog.ts';
-import { messageOf } from '../errors.ts';
+import { FleetError, messageOf } from '../errors.ts';
+import { orderLandings } from '../landing/order.ts';
 import type { FleetLocation } from '../location.ts';
 import { schedule, type Decision, type Situation } from '../routing/scheduler.ts';
 import { Journal } from '../state/journal.ts';
+import { oneAtATime } from '../waiting.ts';
 import { Alarm } from './alarm.ts';
-import { Bridge } from './bridge.ts';
 import { ConfigSource } from './config-source.ts';
 import type { Deck } from './deck.ts';
+import { handlers } from './handlers/index.ts';
+import type { Helm } from './helm.ts';
+import type { Order } from './host.ts';
 import type { JobHandle } from './job-handle.ts';
 import { Lookout } from './lookout.ts';
+import { MergeQueue } from './merge-queue.ts';
+import { MergeWatch } from './merge-watch.ts';
 import { Pool } from './pool.ts';
 import { Runs } from './runs.ts';
 import type { FleetSnapshot } from './snapshot.ts';
 import { viewAccounts, viewShip } from './view-accounts.ts';
-import { viewMissions } from './view.ts';
+import { describeClashes, viewMissions } from './view.ts';
 
 export interface EngineOptions {
   /** The folder of the built programs. */
@@ -34,12 +40,8 @@ const AFTER_FAULT_MS = 3000;
 
 /** The thin layer that carries out the scheduler's decisions for one fleet. It wakes only on an event. */
 export class Engine {
-  readonly bridge: Bridge;
-  private readonly deck: Deck;
-  private readonly runs: Runs;
-  private readonly pool: Pool;
+  private readonly helm: Helm;
   private readonly participants = new Set<Participant>();
-  private readonly lookout: Lookout;
   private readonly nextStart = new Alarm(() => this.refresh());
   private readonly nextLook = new Alarm(() => this.refresh());
   private wakeUp?: NodeJS.Immediate;
@@ -50,34 +52,50 @@ export class Engine {
   static async open(location: FleetLocation, options: EngineOptions): Promise<Engine> {
     const engine = new Engine(location, options);
     await Promise.all(engine.handles().map(({ found }) => found));
+    await engine.helm.mergeWatch.look().catch(engine.helm.onFault);
     return engine;
   }
 
   private constructor(location: FleetLocation, { programs, catalog }: EngineOptions) {
     const onChange = (): void => void (this.wakeUp ??= setImmediate(() => this.refresh()));
     const onFault = (error: unknown): void => this.noteFault(error);
-    this.deck = {
+    const deck: Deck = {
       location,
       programs,
       onChange,
       onFault,
+      exclusively: oneAtATime(),
       journal: new Journal(location.stateDir, onChange),
       source: new ConfigSource(location, catalog, onChange),
       registry: new Registry(location, programs, onChange, onFault),
     };
-    this.runs = new Runs(this.deck);
-    this.pool = new Pool(this.deck, (path) =>
-      [...this.participants].some((it) => it.openedWorktree === path),
-    );
-    this.lookout = new Lookout(this.deck);
-    this.bridge = new Bridge(this.deck, this.runs, this.pool, this.lookout, () => this.situation());
+    const pool = new Pool(deck, (path) => [...this.participants].some((it) => it.openedWorktree === path));
+    const mergeQueue = new MergeQueue(deck, pool);
+    this.helm = {
+      ...deck,
+      pool,
+      mergeQueue,
+      mergeWatch: new MergeWatch(deck, mergeQueue),
+      runs: new Runs(deck),
+      lookout: new Lookout(deck),
+      situation: () => this.situation(),
+    };
+  }
+
+  async execute({ name, args, token }: Order): Promise<unknown> {
+    if (!Object.hasOwn(handlers, name))
+      throw new FleetError('An older Fleet runs this fleet. Reload its window, and try again.');
+    return await handlers[name](this.helm, args as never, token);
   }
 
   /** Sends the participant a snapshot at once, and one after each change. Returns how to leave. */
   join(participant: Participant): () => void {
     this.participants.add(participant);
-    if (participant.schedules) this.deck.source.watch();
-    this.deck.source.reload();
+    if (participant.schedules) {
+      this.helm.source.watch();
+      this.helm.mergeWatch.watch();
+    }
+    this.helm.source.reload();
     this.refresh();
     return () => this.participants.delete(participant);
   }
@@ -97,10 +115,11 @@ export class Engine {
 
   /** Runs go on, and the next engine finds them in the journal. `commands` are those still under way. */
   async close(commands: Promise<unknown>): Promise<void> {
-    const { journal, source, registry } = this.deck;
+    const { journal, source, registry, mergeWatch, exclusively } = this.helm;
     this.closed = true;
     source.close();
     await Promise.all([registry.close(), commands]);
+    await Promise.all([mergeWatch.close(), exclusively(() => Promise.resolve())]);
     await Promise.all(this.handles().map((handle) => handle.release()));
     clearTimeout(this.fault?.retry);
     this.nextStart.clear();
@@ -109,7 +128,12 @@ export class Engine {
   }
 
   private handles(): JobHandle[] {
-    return [...this.runs.handles.values(), ...this.pool.handles.values()];
+    const { runs, pool, mergeQueue } = this.helm;
+    return [
+      ...runs.handles.values(),
+      ...pool.handles.values(),
+      ...(mergeQueue.handle ? [mergeQueue.handle] : []),
+    ];
   }
 
   private isScheduling(): boolean {
@@ -117,26 +141,29 @@ export class Engine {
   }
 
   private advance(): void {
-    const { journal } = this.deck;
+    const { journal } = this.helm;
     const isQueued = [...journal.state.missions.values()].some(({ state }) => state === 'queued');
-    if (isQueued) this.lookout.beforePlacing();
+    if (isQueued) this.helm.lookout.beforePlacing();
     let decisions = schedule(this.situation());
     while (this.carryOut(decisions)) decisions = schedule(this.situation());
+    this.helm.mergeQueue.advance();
+    this.helm.mergeWatch.compare();
     const waits = [...decisions.values()].filter((decision) => decision.kind === 'wait');
     this.nextStart.set(waits.reduce((soonest, { until = Infinity }) => Math.min(soonest, until), Infinity));
 
     // Spares and probes wait until no mission needs the machine for its own start.
-    if ([...this.runs.handles.values()].some(({ status }) => !status.underWay)) return;
-    if (journal.state.hasRun && (this.runs.handles.size > 0 || waits.length === 0)) this.pool.replenish();
-    this.nextLook.set(this.lookout.inTheBackground(waits.length > 0), { punctual: false });
+    if ([...this.helm.runs.handles.values()].some(({ status }) => !status.underWay)) return;
+    if (journal.state.hasRun && (this.helm.runs.handles.size > 0 || waits.length === 0))
+      this.helm.pool.replenish();
+    this.nextLook.set(this.helm.lookout.inTheBackground(waits.length > 0), { punctual: false });
   }
 
   private situation(): Situation {
-    const { journal, source } = this.deck;
-    const awaitingUser = [...this.runs.handles].filter(([, { status }]) => status.requests?.length);
+    const { journal, source } = this.helm;
+    const awaitingUser = [...this.helm.runs.handles].filter(([, { status }]) => status.requests?.length);
     return {
       missions: journal.state.missions,
-      ships: this.lookout.standings(),
+      ships: this.helm.lookout.standings(),
       awaitingUser: new Set(awaitingUser.map(([id]) => id)),
       policy: source.config.policy,
       now: Date.now(),
@@ -145,12 +172,12 @@ export class Engine {
 
   /** Says whether it changed anything. */
   private carryOut(decisions: Map<string, Decision>): boolean {
-    const { journal } = this.deck;
+    const { journal } = this.helm;
     let changed = false;
     for (const [id, record] of journal.state.missions) {
       const decision = decisions.get(id);
       if (decision?.kind === 'place')
-        this.runs.start(record, decision, this.pool.worktreeFor(record.worktree));
+        this.helm.runs.start(record, decision, this.helm.pool.worktreeFor(record.worktree));
       else if (decision?.kind === 'refuse')
         journal.record({ type: 'halted', id, state: 'failed', reason: decision.reason });
       else continue;
@@ -160,11 +187,12 @@ export class Engine {
   }
 
   private snapshot(): FleetSnapshot {
-    const { location, journal, source } = this.deck;
+    const { location, journal, source } = this.helm;
     const situation = this.situation();
     const { ships, policy, now } = situation;
     return {
       fault: this.fault?.message,
+      landsByItself: source.config.merge.mode !== 'manual',
       problems: source.problems,
       unacceptedChanges: source.unacceptedChanges,
       ships: ships.map((standing) => viewShip(standing, policy, now)),
@@ -172,9 +200,12 @@ export class Engine {
       missions: viewMissions({
         location,
         decisions: schedule(situation),
+        held: orderLandings(journal.state.missions).held,
+        verifying: this.helm.mergeQueue.handle?.status.verifying ?? [],
+        clashes: describeClashes(journal.state.missions),
         configured: source.config.missions,
         records: journal.state.missions,
-        statusOf: (id) => this.runs.handles.get(id)?.status,
+        statusOf: (id) => this.helm.runs.handles.get(id)?.status,
       }),
     };
   }
@@ -186,6 +217,6 @@ export class Engine {
       this.refresh();
     }, AFTER_FAULT_MS);
     this.fault = { message: messageOf(error), retry };
-    this.deck.onChange();
+    this.helm.onChange();
   }
 }

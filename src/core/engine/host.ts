@@ -32,10 +32,10 @@ export class Host {
   }
 
   /** The snapshot that shows a command's effect goes out before its result. */
-  async execute({ name, args, token }: Order): Promise<unknown> {
+  async execute(order: Order): Promise<unknown> {
     const engine = await this.engine;
     if (this.closing) throw new HungUp('The engine is closing.');
-    const result = (async () => await engine.bridge[name](args as never, token))();
+    const result = engine.execute(order);
     this.underWay.add(result);
     try {
       return await result;

@@ -1,4 +1,4 @@
-import type { JobSpec, JobStatus } from '../runner/protocol.ts';
+import type { JobStatus, RemovalSpec, SpareSpec } from '../runner/protocol.ts';
 import type { JobRef, PoolEntry } from '../state/records.ts';
 import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
@@ -58,7 +58,7 @@ export class Pool {
     }
   }
 
-  private start(state: Chore['state'], spec: JobSpec, savedAs?: string): void {
+  private start(state: Chore['state'], spec: SpareSpec | RemovalSpec, savedAs?: string): void {
     const { location, programs, journal } = this.deck;
     launchJob(location, programs, spec, (job) => {
       const entry = { state, job, savedAs };
@@ -98,6 +98,7 @@ export class Pool {
   }
 
   private isOurs(worktree: string): boolean {
-    return readStamp(worktree)?.fleet === this.deck.location.folder;
+    const stamp = readStamp(worktree);
+    return stamp?.fleet === this.deck.location.folder && !stamp.isDock;
   }
 }

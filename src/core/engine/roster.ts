@@ -3,10 +3,15 @@ import type { Mission } from '../config/types.ts';
 import { UsageError } from '../errors.ts';
 import { isSameBrief } from '../state/brief.ts';
 import { isFinished, type MissionRecord } from '../state/records.ts';
+import type { Deck } from './deck.ts';
 
 /** The missions that a fleet knows of: those in the config, and those that only the journal still has. */
 export class Roster {
   private readonly configured: Map<string, Mission>;
+
+  static of({ source, journal }: Deck): Roster {
+    return new Roster(source.config.missions, journal.state.missions);
+  }
 
   constructor(
     missions: readonly Mission[],
@@ -24,9 +29,15 @@ export class Roster {
     );
   }
 
+  /** The mission's record, of whichever brief. Throws for an id that nothing knows. */
+  latest(id: string): MissionRecord | undefined {
+    this.definition(id);
+    return this.records.get(id);
+  }
+
   /** The record of the mission's present brief. */
   record(id: string): MissionRecord | undefined {
-    const record = this.records.get(id);
+    const record = this.latest(id);
     return record && isSameBrief(record.mission, this.definition(id)) ? record : undefined;
   }
 

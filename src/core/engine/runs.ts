@@ -1,7 +1,13 @@
 import type { Place } from '../routing/router.ts';
 import type { JobStatus, Prerequisite, RunSpec } from '../runner/protocol.ts';
 import type { RunEnded } from '../state/events.ts';
-import { pendingMessages, type ActiveRun, type MissionRecord } from '../state/records.ts';
+import {
+  landsWhole,
+  pendingMessages,
+  targetOf,
+  type ActiveRun,
+  type MissionRecord,
+} from '../state/records.ts';
 import { appendToTranscript } from '../state/transcript-writer.ts';
 import { transcriptPath } from '../state/transcript.ts';
 import { clearStaleLocks, isCheckedOut } from '../worktrees/checkout.ts';
@@ -24,12 +30,13 @@ export class Runs {
 
   start(record: MissionRecord, { ship, level, model, metered, reason }: Place, worktree: string): void {
     const { location, programs, journal, source } = this.deck;
-    const { key, mission, origin, unattended, work, messages } = record;
+    const { key, mission, origin, unattended, errand, work, messages } = record;
     const spec: RunSpec = {
       ...{ kind: 'run', worktree, settings: source.settings, ship, level, model, reason },
-      ...{ key, mission, origin, unattended, work, messages },
+      ...{ key, mission, origin, unattended, errand, work, messages },
+      whole: landsWhole(record, journal.state.missions),
       metered: metered || record.placement?.anyway === true,
-      prerequisites: mission.depends.map((id) => this.prerequisite(id)),
+      prerequisites: mission.depends.map((id) => this.prerequisite(id, record)),
     };
     launchJob(location, programs, spec, (job) => {
       journal.record({ type: 'run-started', id: mission.id, job, ship: ship.id, level, worktree, reason });
@@ -108,16 +115,20 @@ export class Runs {
       state: ending.state,
       reason: ending.reason,
     });
-    journal.record({ id: mission.id, ...event });
+    const { mode, method } = source.config.merge;
+    const landsByItself = ending.state === 'done' && mode === 'auto' && !record.landing && !record.adHoc;
+    const landing = { by: 'auto', squash: method === 'squash', mends: 0 } as const;
+    journal.record(
+      { id: mission.id, ...event },
+      ...(landsByItself ? [{ type: 'landing', id: mission.id, landing } as const] : []),
+    );
     this.handles.delete(mission.id);
   }
 
-  private prerequisite(id: string): Prerequisite {
-    const { state, work } = this.deck.journal.state.missions.get(id) ?? {};
-    return {
-      id,
-      summary: work?.summary,
-      ...(state !== 'merged' && { tip: work?.tip, branch: work?.branch }),
-    };
+  private prerequisite(id: string, dependant: MissionRecord): Prerequisite {
+    const record = this.deck.journal.state.missions.get(id);
+    const { summary, tip, branch } = record?.work ?? {};
+    const isInTarget = record?.state === 'merged' && targetOf(record) === targetOf(dependant);
+    return isInTarget ? { id, summary } : { id, summary, tip, branch };
   }
 }

@@ -16,6 +16,8 @@ export interface FleetSnapshot {
   problems: Problem[];
   /** How the shared file widens what agents may do. It takes effect after `acceptConfig`. */
   unacceptedChanges: string[];
+  /** Whether finished missions go on to their target unasked. */
+  landsByItself?: boolean;
   ships: ShipView[];
   accounts: AccountView[];
   missions: MissionView[];
@@ -99,6 +101,15 @@ export interface MissionView {
   /** The ship that runs it, or ran it last. */
   ship?: string;
   branch?: string;
+  /** The branch that it lands on. */
+  target?: string;
+  /** Where it is in the merge queue. For one that waits or is `blocked`, `reason` says why. */
+  landing?: 'queued' | 'verifying' | 'blocked';
+  /** The files that conflict in the merge that is open in its worktree. */
+  conflicts?: string[];
+  /** The branch's tip when it was last done. */
+  tip?: string;
+  raceOf?: string;
   /** The commit that it started from. */
   base?: string;
   worktree?: string;
@@ -131,7 +142,8 @@ export interface OpenRequest {
   request: AgentRequest;
 }
 
-/** Whether the mission is under way, or will start without the user's help. */
-export function isUnderWay({ state, blocked }: MissionView): boolean {
+/** Whether the mission is under way, or will start or land without the user's help. */
+export function isUnderWay({ state, blocked, landing }: MissionView): boolean {
+  if (state === 'done') return landing === 'queued' || landing === 'verifying';
   return state === 'running' || state === 'needs-input' || (state === 'queued' && !blocked);
 }

@@ -13,7 +13,9 @@ export function keepStandby(session: FleetSession, location: FleetLocation, prog
   let restart: NodeJS.Timeout | undefined;
   const check = (): void => {
     const isQueued = session.snapshot.missions.some(
-      (mission) => mission.state === 'queued' && isUnderWay(mission),
+      (mission) =>
+        isUnderWay(mission) &&
+        (mission.state === 'queued' || mission.landing || session.snapshot.landsByItself),
     );
     if (standby || !isQueued) return;
     standby = startDetached(programs, 'standby', { cwd: location.stateDir }).once('close', () => {

@@ -1,9 +1,11 @@
 import type { Mission } from '../config/types.ts';
+import { listSome } from '../format.ts';
+import type { LandingOrder } from '../landing/order.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
 import type { Decision } from '../routing/scheduler.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import { isSameBrief } from '../state/brief.ts';
-import { addUsage, isActive, type MissionRecord } from '../state/records.ts';
+import { addUsage, isActive, targetOf, type MissionRecord } from '../state/records.ts';
 import { transcriptPath } from '../state/transcript.ts';
 import type { MissionView } from './snapshot.ts';
 
@@ -12,6 +14,11 @@ export interface ViewSources {
   configured: readonly Mission[];
   records: ReadonlyMap<string, MissionRecord>;
   decisions: ReadonlyMap<string, Decision>;
+  /** Why a mission waits in the merge queue. */
+  held: LandingOrder['held'];
+  /** The missions whose merge is being verified. */
+  verifying: readonly string[];
+  clashes: ReadonlyMap<string, string[]>;
   statusOf: (id: string) => JobStatus | undefined;
 }
 
@@ -43,10 +50,8 @@ function viewIdle({ id, brief, depends }: Mission, earlier?: MissionRecord): Mis
   return { id, brief, depends, state: 'idle', warnings };
 }
 
-function viewRecord(
-  record: MissionRecord,
-  { location, records, decisions, statusOf }: ViewSources,
-): MissionView {
+function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
+  const { location, records, decisions, statusOf } = sources;
   const { mission, state, worktree, run } = record;
   const live = statusOf(mission.id) ?? {};
   const work = live.work ?? record.work;
@@ -57,6 +62,7 @@ function viewRecord(
   const warnings = [
     ...(live.stalled ? ['It has been silent for longer than stall_threshold_min.'] : []),
     ...(state === 'merged' ? [] : outdatedPrerequisites(work.builtOn, records)),
+    ...(sources.clashes.get(mission.id) ?? []),
   ];
   return {
     id: mission.id,
@@ -88,7 +94,42 @@ function viewRecord(
     refusals: nonEmpty(run ? live.refusals : record.refusals),
     warnings: nonEmpty(warnings),
     transcript: transcriptPath(location, record.key),
+    target: targetOf(record),
+    tip: work.tip,
+    conflicts: work.conflicts,
+    raceOf: record.raceOf,
+    ...viewLanding(record, sources),
   };
+}
+
+function viewLanding(
+  { state, landing, mission: { id } }: MissionRecord,
+  { held, verifying }: ViewSources,
+): Partial<MissionView> {
+  if (!landing) return {};
+  if (state !== 'done') return { landing: 'queued' };
+  const { reason = landing.blocked, blocked = reason !== undefined } = held.get(id) ?? {};
+  return { landing: blocked ? 'blocked' : verifying.includes(id) ? 'verifying' : 'queued', reason };
+}
+
+/** Warnings by mission id, for both sides of each conflict between finished missions. */
+export function describeClashes(records: ViewSources['records']): Map<string, string[]> {
+  const warnings = new Map<string, Set<string>>();
+  const isCurrent = (id: string, tip?: string): boolean =>
+    records.get(id)?.state === 'done' && records.get(id)?.work.tip === tip;
+  const warn = (id: string, rival: string, files: string[]): void =>
+    void warnings.set(
+      id,
+      (warnings.get(id) ?? new Set<string>()).add(`It conflicts with ${rival} in ${listSome(files)}.`),
+    );
+  for (const [id, { clashes }] of records) {
+    for (const rival of isCurrent(id, clashes?.tip) ? (clashes?.found ?? []) : []) {
+      if (!isCurrent(rival.id, rival.tip)) continue;
+      warn(id, rival.id, rival.files);
+      warn(rival.id, id, rival.files);
+    }
+  }
+  return new Map([...warnings].map(([id, texts]) => [id, [...texts]]));
 }
 
 function outdatedPrerequisites(
@@ -97,7 +138,8 @@ function outdatedPrerequisites(
 ): string[] {
   return Object.entries(builtOn).flatMap(([id, tip]) => {
     const prerequisite = records.get(id);
-    if (prerequisite?.work.tip === tip) return [];
+    if (prerequisite?.work.tip === tip || (prerequisite?.state === 'merged' && !prerequisite.work.tip))
+      return [];
     return `It builds on ${id}, which has been ${prerequisite ? 'revised' : 'discarded'} since.`;
   });
 }

@@ -22,7 +22,8 @@ export function adoptShipEnvironment(env: Record<string, string>): void {
 /** For a program of Fleet's own, which must not be swept away with a job that happened to start it. */
 export function programEnvironment(jobId?: string): NodeJS.ProcessEnv {
   return {
-    ...without(userEnvironment(), (name) => name.startsWith(MARKER_PREFIX)),
+    ...userEnvironment(),
+    ...withoutMarkers(),
     ...(jobId && jobMarker(jobId)),
     // In a desktop editor, process.execPath is Electron.
     ELECTRON_RUN_AS_NODE: '1',
@@ -37,6 +38,12 @@ export function dropNodeSwitch(): void {
 /** Every process of a job inherits this. The id is in the name, so that nested jobs keep both marks. */
 export function jobMarker(jobId: string): Record<string, string> {
   return { [MARKER_PREFIX + jobId]: '1' };
+}
+
+/** To lay over an environment, for a process that no sweep may end. */
+export function withoutMarkers(): NodeJS.ProcessEnv {
+  const markers = Object.keys(process.env).filter((name) => name.startsWith(MARKER_PREFIX));
+  return Object.fromEntries(markers.map((name) => [name, undefined]));
 }
 
 export function markerText(jobId: string): string {

@@ -1,3 +1,4 @@
+import { firstLine, lastLines } from '../format.ts';
 import { userEnvironment } from './environment.ts';
 
 export interface ShellOptions {
@@ -51,4 +52,9 @@ export async function runShell(
   const ending =
     exitCode === undefined ? (killedBy ?? shortMessage ?? 'no exit code') : `exit code ${exitCode}`;
   return { ok: exitCode === 0, ending, tail };
+}
+
+export function describeFailure(what: string, command: string, { ending, tail }: ShellResult): string {
+  const said = firstLine(lastLines(tail, 1), 200);
+  return `${what} "${firstLine(command)}" failed with ${ending}${said && ` (${said})`}`;
 }

@@ -9,6 +9,7 @@ import { checkOut } from '../worktrees/checkout.ts';
 import { copyIncluded } from '../worktrees/include.ts';
 import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
+import { timeLimit } from './checks.ts';
 import type { Ending } from './job.ts';
 import type { RemovalSpec, SpareSpec } from './protocol.ts';
 
@@ -28,7 +29,7 @@ export async function prepareSpare(
   const shell = {
     cwd: workFolder(location, worktree),
     env: worktreeVariables(worktree, commit),
-    signal: AbortSignal.timeout(Math.ceil(settings.resources.mission_timeout_min * 60_000)),
+    signal: timeLimit(settings.resources.mission_timeout_min),
   };
   const run = (command: string): ReturnType<typeof runShell> => runShell(command, shell);
   await ensureSetup({ location, worktree, settings: settings.worktree, cleanAt: commit, run });

@@ -23,7 +23,11 @@ export interface Objection {
 }
 
 /** Commits what the agent left, as the user and through the user's hooks. */
-export async function commitWork(run: RunContext, branch: string): Promise<Objection | undefined> {
+export async function commitWork(
+  run: RunContext,
+  branch: string,
+  lastWords = run.work.summary ?? '',
+): Promise<Objection | undefined> {
   const { worktree, mission } = run.spec;
   const [astray, changes, hooks] = await Promise.all([
     returnToBranch(worktree, branch),
@@ -39,7 +43,7 @@ export async function commitWork(run: RunContext, branch: string): Promise<Objec
   await stage(worktree, changes);
   if ((await tryGit(worktree, ['diff', '--cached', '--quiet'])).ok) return undefined;
 
-  const input = run.job.secrets.mask(commitMessage(mission, run.work.summary ?? ''));
+  const input = run.job.secrets.mask(commitMessage(mission, lastWords));
   const limit = AbortSignal.timeout(COMMIT_LIMIT_MS);
   const options = { input, env: run.variables(), signal: AbortSignal.any([run.job.signal, limit]) };
   const { ok, output, stderr } = await run.step('Commit', firstLine(input), async (print) => {

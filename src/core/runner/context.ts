@@ -35,6 +35,7 @@ export class RunContext {
         void job.halt({ state: 'failed', reason: `It ran past mission_timeout_min (${timeout}).` }),
       onStall: (stalled) => job.reporter.record({ stalled }),
     });
+    job.excusing = (wait) => this.watchdog.excusing(wait);
   }
 
   get verify(): RunSpec['settings']['verify'] {

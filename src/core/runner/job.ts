@@ -1,6 +1,7 @@
 import { FleetError, messageOf } from '../errors.ts';
 import { openPeer } from '../ipc/peer.ts';
 import { listen } from '../ipc/socket.ts';
+import type { FleetLocation } from '../location.ts';
 import { findJobProcesses, sweep } from '../process/sweep.ts';
 import { Secrets } from '../secrets.ts';
 import { jobFile, type EngineMethods, type JobOrders, type Outcome, type RunnerMethods } from './protocol.ts';
@@ -22,9 +23,13 @@ export class Job {
   };
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
+  readonly location: FleetLocation;
+  /** Marks a wait that is not the work's own time. */
+  excusing = <Result>(wait: Promise<Result>): Promise<Result> => wait;
   private halted?: Ending;
 
   constructor(private readonly orders: JobOrders) {
+    this.location = orders.location;
     this.secrets.addCredentialsIn(process.env);
     this.reporter = new Reporter(jobFile(orders.location, orders.jobId, 'json'), this.secrets);
   }

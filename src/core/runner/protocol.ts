@@ -2,14 +2,15 @@ import { join } from 'node:path';
 import type { Answer, Failure, PermissionLevel, TokenUsage } from '../adapter/contract.ts';
 import type { Config, Mission, Ship } from '../config/types.ts';
 import type { OpenRequest, Phase } from '../engine/snapshot.ts';
+import type { LandingSpec, Verdict } from '../landing/protocol.ts';
 import type { FleetLocation } from '../location.ts';
 import type { ProcessId } from '../process/platform.ts';
-import type { Message, Origin, Work } from '../state/records.ts';
+import type { Errand, Message, Origin, Work } from '../state/records.ts';
 
 /** What a runner reads from stdin: all that it needs, so that it depends on no engine. */
 export type JobOrders = JobSpec & { jobId: string; socket: string; location: FleetLocation };
 
-export type JobSpec = RunSpec | SpareSpec | RemovalSpec;
+export type JobSpec = RunSpec | SpareSpec | RemovalSpec | LandingSpec;
 
 export type Settings = Omit<Config, 'ships' | 'missions'>;
 
@@ -29,6 +30,9 @@ export interface RunSpec {
   /** Why this ship was chosen. */
   reason: string;
   unattended: boolean;
+  errand?: Errand;
+  /** Whether all that its branch holds is meant to land. */
+  whole: boolean;
   work: Work;
   messages: Message[];
 }
@@ -60,6 +64,9 @@ export interface JobStatus {
   /** Descendants seen so far, which may have dropped the job's marker. */
   processes?: ProcessId[];
   outcome?: Outcome;
+  /** Of a batch of merges: by mission id, and the missions whose check is running. */
+  verdicts?: Record<string, Verdict>;
+  verifying?: string[];
   /** The rest is of a run. */
   phase?: Phase;
   activity?: string;

@@ -2,23 +2,27 @@ import { referencedValues } from '../adapter/account.ts';
 import { musterCrew, type AdapterLoader, type Crew } from '../adapter/crew.ts';
 import { FleetError, messageOf } from '../errors.ts';
 import { firstLine } from '../format.ts';
-import { git, tryGit } from '../git/git.ts';
+import { git } from '../git/git.ts';
+import { changedFiles } from '../landing/inspect.ts';
 import type { FleetLocation } from '../location.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
 import { copyIncluded, includedVariables } from '../worktrees/include.ts';
 import { ensureSetup } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/work.ts';
 import { catchUp, restoreBranch, startBranch } from './branch.ts';
+import { checkOf } from './checks.ts';
 import { commitWork, type Objection } from './commit.ts';
 import { RunContext } from './context.ts';
 import { converse, converseAside, TurnFailed } from './conversation.ts';
 import { Inbox } from './inbox.ts';
 import type { Ending, Job } from './job.ts';
-import { mergeIn } from './merge-in.ts';
+import { LeftToUser, mergeIn, planUpdate } from './merge-in.ts';
 import type { RunSpec } from './protocol.ts';
 import { Requests } from './requests.ts';
 import type { TurnParts } from './turn.ts';
 import { verifyWork } from './verify.ts';
+
+const FILES_KEPT = 1000;
 
 /** One stretch of work on a mission: setup, agent, commit, verify. */
 export function carryOutRun(
@@ -38,10 +42,15 @@ export function carryOutRun(
     run.enter('setup', 'Preparing the worktree');
     try {
       const parts = { run, inbox, requests, crew: await muster(run, load) };
+      // A run that only merges work into a finished branch needs its agent only if something goes wrong.
+      const isUpdate = spec.errand !== undefined || spec.work.nextBase !== undefined;
       const branch = await prepareWorktree(parts);
-      await workUntilAccepted(parts, branch);
+      await workUntilAccepted(parts, branch, isUpdate);
+      if (isUpdate && spec.messages.every(({ delivered }) => delivered))
+        run.establish({ summary: spec.work.summary });
       return { state: 'done' };
     } catch (error) {
+      if (error instanceof LeftToUser) return { state: 'stopped', reason: error.message };
       if (error instanceof TurnFailed)
         return { state: 'failed', reason: error.message, failure: error.failure };
       throw error;
@@ -91,9 +100,15 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
   await copyIncluded(location, worktree);
   for (const variables of includedVariables(worktree)) job.secrets.addCredentialsIn(variables);
 
+  if (spec.errand && !run.work.toMerge?.length) {
+    // Git merges only into a worktree whose changes are committed.
+    const objection = await commitWork(run, branch, 'chore: add edits made by hand');
+    if (objection) throw new FleetError(objection.reason);
+    await planUpdate(run);
+  }
   const merged = Boolean(run.work.toMerge?.length);
   if (merged) {
-    await mergeIn(run, (prompt) => converseAside(parts, prompt));
+    await mergeIn(run, (prompt) => (run.work.briefed ? converse : converseAside)(parts, prompt));
     run.enter('setup');
   }
   const cleanAt = earlier ? undefined : run.work.base;
@@ -102,12 +117,12 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
   return branch;
 }
 
-async function workUntilAccepted(parts: TurnParts, branch: string): Promise<void> {
+async function workUntilAccepted(parts: TurnParts, branch: string, isUpdate: boolean): Promise<void> {
   const { run, inbox } = parts;
   let objection: Objection | undefined;
   let retries = run.verify.retries;
   do {
-    await converse(parts, objection?.prompt);
+    if (!isUpdate || objection || inbox.pending.length > 0) await converse(parts, objection?.prompt);
     objection = undefined;
     if (inbox.pending.length > 0) continue;
 
@@ -123,23 +138,23 @@ async function acceptWork({ run, crew }: TurnParts, branch: string): Promise<Obj
   const refusal = await commitWork(run, branch);
   if (refusal) return refusal;
 
-  const [tip, { ok: isUnchanged }] = await Promise.all([
-    git(worktree, ['rev-parse', 'HEAD']),
-    tryGit(worktree, ['diff', '--quiet', run.work.base ?? 'HEAD', 'HEAD', '--']),
-  ]);
-  if (isUnchanged && level !== 'read-only' && !mission.allow_empty && !crew.adapter.remote) {
+  const tip = await git(worktree, ['rev-parse', 'HEAD']);
+  const files = await changedFiles(worktree, run.work.base ?? tip, tip);
+  const mayBeEmpty = level === 'read-only' || mission.allow_empty || crew.adapter.remote || run.spec.errand;
+  if (files.length === 0 && !mayBeEmpty) {
     throw new FleetError(
       `The agent changed nothing. It said: ${firstLine(run.work.summary ?? '', 300) || '(nothing)'}`,
     );
   }
 
   // A read-only mission could not mend a failure, and has nothing to check.
-  const command = level === 'read-only' ? undefined : run.verify.command;
-  if (command) {
+  const check = level === 'read-only' ? undefined : checkOf(run.spec.settings, mission);
+  if (check) {
     run.enter('verify');
-    const failure = await verifyWork(run, command);
+    const failure = await verifyWork(run, check, tip);
     if (failure) return failure;
   }
-  run.establish({ tip, verified: Boolean(command) });
+  const { startupFiles } = crew.adapter;
+  run.establish({ tip, files: files.slice(0, FILES_KEPT), verified: check !== undefined, startupFiles });
   return undefined;
 }

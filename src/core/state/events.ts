@@ -3,8 +3,11 @@ import type { Mission } from '../config/types.ts';
 import type { Placement } from '../routing/passenger.ts';
 import {
   addUsage,
+  type Batch,
+  type Errand,
   type FleetState,
   type JobRef,
+  type Landing,
   type Message,
   type MissionRecord,
   type Origin,
@@ -17,7 +20,10 @@ import {
 export type JournalEvent =
   | Queued
   | { type: 'pool'; worktree: string; entry?: PoolEntry }
-  | { type: 'discarded'; id: string; ref?: string }
+  | { type: 'batch'; batch?: Batch }
+  /** `ref` holds all of the work, and `branchTip` is what of it was committed. */
+  | { type: 'discarded'; id: string; ref?: string; branchTip?: string }
+  | { type: 'restored'; id: string }
   | ({ id: string } & MissionEvent);
 
 type MissionEvent =
@@ -34,7 +40,11 @@ type MissionEvent =
   | RunEnded
   /** It left the queue, or a take-over, without a run. */
   | { type: 'halted'; state: 'stopped' | 'failed'; reason?: string }
-  | { type: 'taken-over'; takeoverId: string };
+  | { type: 'taken-over'; takeoverId: string }
+  /** Without a landing, it left the merge queue. */
+  | { type: 'landing'; landing?: Landing }
+  | { type: 'merged'; commit: string }
+  | { type: 'compared'; clashes: MissionRecord['clashes'] };
 
 export interface Queued {
   type: 'queued';
@@ -43,6 +53,10 @@ export interface Queued {
   origin: Origin;
   unattended: boolean;
   placement?: Placement;
+  errand?: Errand;
+  landing?: Landing;
+  adHoc?: boolean;
+  raceOf?: string;
 }
 
 export interface RunEnded {
@@ -64,24 +78,42 @@ export type Dated<Event> = Event & { at: number };
 const LASTING_RUN_MS = 5 * 60_000;
 
 export function emptyState(): FleetState {
-  return { missions: new Map(), pool: new Map(), hasRun: false, spending: [] };
+  return { missions: new Map(), pool: new Map(), discarded: new Map(), hasRun: false, spending: [] };
 }
 
 export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void {
   switch (event.type) {
     case 'queued':
-      state.missions.set(event.mission.id, queuedRecord(event, state.missions.get(event.mission.id)));
+      state.missions.set(
+        event.mission.id,
+        queuedRecord(event, state.missions.get(event.mission.id), event.at),
+      );
       return;
     case 'pool':
       if (event.entry) state.pool.set(event.worktree, event.entry);
       else state.pool.delete(event.worktree);
       return;
-    case 'discarded':
+    case 'batch':
+      state.batch = event.batch;
+      return;
+    case 'discarded': {
+      const record = state.missions.get(event.id);
+      const work = { ...record?.work, tip: event.branchTip };
+      if (record && event.ref)
+        state.discarded.set(event.id, { ...record, work, worktree: undefined, changedAt: event.at });
       state.missions.delete(event.id);
       return;
+    }
+    case 'restored': {
+      const record = state.discarded.get(event.id);
+      if (record) state.missions.set(event.id, { ...record, changedAt: event.at });
+      state.discarded.delete(event.id);
+      return;
+    }
     default: {
       const record = state.missions.get(event.id);
-      if (record) Object.assign(record, changesTo(record, event));
+      const changes = record && changesTo(record, event);
+      if (record) Object.assign(record, changes, changes?.state && { changedAt: event.at });
       if (event.type === 'run-ended' && record?.ship) {
         state.spending.push({ at: event.at, mission: event.id, ship: record.ship, usage: event.usage });
       } else if (event.type === 'run-started') {
@@ -92,20 +124,26 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
   }
 }
 
-export function queuedRecord(
-  { key, mission, origin, unattended, placement }: Queued,
-  earlier?: MissionRecord,
-): MissionRecord {
-  const past =
-    earlier?.key === key ? earlier : { work: {}, messages: [], usage: {}, elapsedMs: 0, refusals: [] };
-  const cleared = { reason: undefined, takeoverId: undefined, retryAt: undefined, setbacks: {} };
-  return { ...past, ...cleared, state: 'queued', key, mission, origin, unattended, placement };
+/** Puts a mission back in the queue as it was defined. */
+export function requeued({ key, mission, origin, unattended }: MissionRecord): Queued {
+  return { type: 'queued', key, mission, origin, unattended };
+}
+
+export function queuedRecord(event: Queued, earlier?: MissionRecord, changedAt = 0): MissionRecord {
+  const { key, mission, origin, unattended, placement, errand, landing, adHoc, raceOf } = event;
+  const fresh = { work: {}, messages: [], usage: {}, elapsedMs: 0, refusals: [], adHoc, raceOf };
+  return {
+    ...(earlier?.key === key ? earlier : fresh),
+    ...{ reason: undefined, takeoverId: undefined, retryAt: undefined, setbacks: {} },
+    ...{ state: 'queued', key, mission, origin, unattended, placement, errand, landing, changedAt },
+  };
 }
 
 function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<MissionRecord> {
   switch (event.type) {
     case 'message':
-      return { messages: [...record.messages, event.message] };
+      // What comes of the message has not been reviewed, so it leaves the merge queue.
+      return { messages: [...record.messages, event.message], landing: undefined };
     case 'run-started': {
       const { job, at, ship, level, worktree, reason } = event;
       return {
@@ -134,9 +172,23 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         refusals: event.refusals,
         setbacks: setbacksAfter(record, event),
         retryAt: event.retryAt,
+        ...(event.state !== 'queued' && { errand: undefined }),
+        ...((event.state === 'failed' || event.state === 'stopped') && { landing: undefined }),
       };
     case 'halted':
-      return { state: event.state, reason: event.reason, takeoverId: undefined };
+      return { state: event.state, reason: event.reason, takeoverId: undefined, landing: undefined };
+    case 'landing':
+      return { landing: event.landing };
+    case 'merged':
+      return {
+        state: 'merged',
+        reason: undefined,
+        landing: undefined,
+        worktree: undefined,
+        mergeCommit: event.commit,
+      };
+    case 'compared':
+      return { clashes: event.clashes };
     case 'taken-over':
       return { state: 'manual', reason: undefined, takeoverId: event.takeoverId };
   }

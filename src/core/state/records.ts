@@ -8,6 +8,10 @@ export interface FleetState {
   missions: Map<string, MissionRecord>;
   /** Worktrees that belong to no mission, by path. */
   pool: Map<string, PoolEntry>;
+  /** The latest discarded attempt of each mission, for undoing that. */
+  discarded: Map<string, MissionRecord>;
+  /** The merges that a runner is making now. */
+  batch?: Batch;
   /** Whether any mission has ever started here. Spares are made only after that. */
   hasRun: boolean;
   spending: Spending[];
@@ -38,6 +42,44 @@ export interface MissionRecord {
   /** It stays in the queue until then. */
   retryAt?: number;
   placement?: Placement;
+  /** Set while its runs only bring the target's work into a finished branch. */
+  errand?: Errand;
+  /** Set while it is in the merge queue. */
+  landing?: Landing;
+  /** The finished missions that conflicted with it when its branch was at `tip`. */
+  clashes?: { tip: string; found: Clash[] };
+  /** Set for a mission that a command made and no config file lists. It lands only when named. */
+  adHoc?: boolean;
+  /** The mission that it is one entry for, of several on different ships. */
+  raceOf?: string;
+  /** When its state last changed. */
+  changedAt: number;
+  mergeCommit?: string;
+}
+
+/** With `update-by-hand`, a conflict is left for the user. */
+export type Errand = 'update' | 'update-by-hand';
+
+export interface Landing {
+  /** Only the user may merge some changes. */
+  by: 'user' | 'auto';
+  squash: boolean;
+  /** How often it has had to try again. */
+  mends: number;
+  /** Why it will not land until the user acts. */
+  blocked?: string;
+}
+
+export interface Batch {
+  job: JobRef;
+  target: string;
+  ids: string[];
+}
+
+export interface Clash {
+  id: string;
+  tip: string;
+  files: string[];
 }
 
 export type Setback = 'died' | 'overloaded' | 'limit';
@@ -60,9 +102,15 @@ export interface Work {
   ownsBranch?: boolean;
   /** Commits that have yet to be merged into the branch. */
   toMerge?: string[];
+  /** The files that conflict in the merge that is under way. */
+  conflicts?: string[];
   base?: string;
+  /** The base once `toMerge` is in, if that is not the result itself. */
+  nextBase?: string;
   /** The branch's tip when it was last done. */
   tip?: string;
+  /** The first thousand files that it had changed by then. */
+  files?: string[];
   /** The tip of each prerequisite that the base holds. */
   builtOn?: Record<string, string>;
   /** Whether an agent has been given the brief. */
@@ -73,6 +121,8 @@ export interface Work {
   verified?: boolean;
   /** Set when the adapter cannot tell success from failure, so that only a person may merge the work. */
   unconfirmed?: boolean;
+  /** Globs of the files that its agent runs at start. */
+  startupFiles?: readonly string[];
   /** A digest of the changes to agents' start-up files that the user has approved. */
   approvedStartup?: string;
 }
@@ -109,6 +159,21 @@ export function pendingMessages(record: MissionRecord): Message[] {
 
 export function isFinished(record: MissionRecord | undefined): boolean {
   return record?.state === 'done' || record?.state === 'merged';
+}
+
+/** Whether a runner or a terminal is at work on it. */
+export function isBusy(record: MissionRecord | undefined): boolean {
+  return record?.state === 'running' || record?.state === 'manual';
+}
+
+export function targetOf({ origin }: MissionRecord): string | undefined {
+  return 'target' in origin ? origin.target : undefined;
+}
+
+/** Whether its base holds work that is meant to land with it: a continued branch's, or another target's. */
+export function landsWhole(record: MissionRecord, missions: ReadonlyMap<string, MissionRecord>): boolean {
+  const prerequisites = record.mission.depends.flatMap((id) => missions.get(id) ?? []);
+  return !record.work.ownsBranch || prerequisites.some((it) => targetOf(it) !== targetOf(record));
 }
 
 export function isActive({ state }: MissionRecord): boolean {

@@ -1,7 +1,8 @@
 import { appendFileSync, closeSync } from 'node:fs';
+import type { FleetLocation } from '../location.ts';
 import type { Secrets } from '../secrets.ts';
 import type { TranscriptEvent } from './transcript-event.ts';
-import { openTranscript } from './transcript.ts';
+import { openTranscript, transcriptPath } from './transcript.ts';
 
 type Stream = Extract<TranscriptEvent, { type: 'text' | 'thinking' | 'tool-output' }>;
 
@@ -18,6 +19,15 @@ export function appendToTranscript(path: string, ...events: TranscriptEvent[]): 
   } finally {
     closeSync(file);
   }
+}
+
+export function noteIn(
+  location: FleetLocation,
+  missionKey: string,
+  text: string,
+  level: 'info' | 'warning' = 'info',
+): void {
+  appendToTranscript(transcriptPath(location, missionKey), { type: 'note', level, text });
 }
 
 /** Writes a run's events with secrets masked, in one write for each turn of the event loop. */

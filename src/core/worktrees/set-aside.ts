@@ -1,6 +1,7 @@
+import { FleetError } from '../errors.ts';
 import { git, tryGit } from '../git/git.ts';
 import { NO_HOOKS } from '../git/hooks.ts';
-import { branchTip, isAncestor, resolveCommit, whereCheckedOut } from '../git/refs.ts';
+import { branchTip, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
 import type { FleetLocation } from '../location.ts';
 import type { MissionRecord } from '../state/records.ts';
 import { isCheckedOut } from './checkout.ts';
@@ -10,7 +11,7 @@ import { savedRef, saveWork } from './work.ts';
 export async function setAside(
   { checkout }: FleetLocation,
   { key, worktree, work }: MissionRecord,
-): Promise<string | undefined> {
+): Promise<{ ref: string; branchTip?: string } | undefined> {
   if (!work.branch) return undefined;
   const ref = savedRef(key);
   const tip = await branchTip(checkout, work.branch);
@@ -28,5 +29,15 @@ export async function setAside(
   if (tip && isOursToDelete && (await isAncestor(checkout, tip, ref))) {
     await git(checkout, ['update-ref', '-d', `refs/heads/${work.branch}`, tip]);
   }
-  return (await resolveCommit(checkout, ref)) && ref;
+  return (await resolveCommit(checkout, ref)) ? { ref, branchTip: tip } : undefined;
+}
+
+/** Puts the branch back. What was uncommitted returns with the worktree, when the mission next runs. */
+export async function bringBack({ checkout }: FleetLocation, { work }: MissionRecord): Promise<void> {
+  const { branch = '', tip } = work;
+  const now = await branchTip(checkout, branch);
+  if (work.ownsBranch && now && now !== tip)
+    throw new FleetError(`The branch ${branch} has other work on it by now. Rename it first.`);
+  const refusal = now || !tip ? undefined : await tryCreateBranch(checkout, branch, tip);
+  if (refusal) throw new FleetError(`git cannot create the branch ${branch}: ${refusal}`);
 }

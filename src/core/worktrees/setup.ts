@@ -1,9 +1,8 @@
 import type { Config } from '../config/types.ts';
 import { FleetError } from '../errors.ts';
-import { firstLine, lastLines } from '../format.ts';
 import { git, gitList } from '../git/git.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
-import type { ShellResult } from '../process/shell.ts';
+import { describeFailure, type ShellResult } from '../process/shell.ts';
 import { digestFiles } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 import { listWork, markLeftovers } from './work.ts';
@@ -52,11 +51,8 @@ export async function ensureSetup({
     );
   }
   if (!result.ok) {
-    const said = firstLine(lastLines(result.tail, 1), 200);
-    throw new FleetError(
-      `Setup "${firstLine(command)}" failed with ${result.ending}${said && ` (${said})`}. ` +
-        'Mend worktree.setup in the config, or what it runs, and run the mission again.',
-    );
+    const advice = 'Mend worktree.setup in the config, or what it runs, and run the mission again.';
+    throw new FleetError(`${describeFailure('Setup', command, result)}. ${advice}`);
   }
   const [commit, inputs] = await Promise.all([
     git(worktree, ['rev-parse', 'HEAD']),

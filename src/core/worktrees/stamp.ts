@@ -11,6 +11,7 @@ export interface Stamp {
   fleet: string;
   /** The first of its ten ports. */
   port: number;
+  isDock?: boolean;
   /** Set once all files are there. */
   checkedOut?: boolean;
   /** The last setup that succeeded. */
@@ -42,6 +43,20 @@ export function reserveWorktree({ home, folder, checkout }: FleetLocation, known
     writeJson(stampPath(worktree), { fleet: folder, port: FIRST_PORT + 10 * number } satisfies Stamp);
     return worktree;
   }
+}
+
+/** The fleet's one worktree for verifying commits that are no mission's. The caller holds the dock's lock. */
+export function reserveDock(location: FleetLocation): string {
+  const dock = findDock(location) ?? reserveWorktree(location, []);
+  updateStamp(dock, { isDock: true });
+  writeJson(join(location.stateDir, 'dock.json'), dock);
+  return dock;
+}
+
+export function findDock({ stateDir, folder }: FleetLocation): string | undefined {
+  const dock = readJson<string>(join(stateDir, 'dock.json'));
+  const stamp = dock ? readStamp(dock) : undefined;
+  return stamp?.isDock && stamp.fleet === folder ? dock : undefined;
 }
 
 export function readStamp(worktree: string): Stamp | undefined {

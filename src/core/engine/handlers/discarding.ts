@@ -1,0 +1,39 @@
+import { FleetError } from '../../errors.ts';
+import { isBusy, type MissionRecord } from '../../state/records.ts';
+import { bringBack, setAside } from '../../worktrees/set-aside.ts';
+import { savedRef } from '../../worktrees/work.ts';
+import type { Handler, Helm } from '../helm.ts';
+import { Roster } from '../roster.ts';
+
+export const discard: Handler<'discard'> = async (helm, { id }) => {
+  const record = Roster.of(helm).latest(id);
+  if (!record) return {};
+  if (isBusy(record)) throw new FleetError(`${id} is running. Stop it first.`);
+  await helm.mergeQueue.withdraw([id]);
+  if (record.state === 'merged') throw new FleetError(`${id} is merged, so there is nothing to discard.`);
+  return { ref: await forget(helm, record) };
+};
+
+export const undoDiscard: Handler<'undoDiscard'> = async ({ journal, location }, { id }) => {
+  const record = journal.state.discarded.get(id);
+  if (!record) throw new FleetError(`No work of ${id} has been discarded.`);
+  if (journal.state.missions.has(id))
+    throw new FleetError(
+      `${id} has run again since. Its earlier work is in git, as ${savedRef(record.key)}.`,
+    );
+  await bringBack(location, record);
+  journal.record({ type: 'restored', id });
+};
+
+/** Keeps the work under a ref, which it names, and lets go of the rest. */
+export async function forget(
+  { location, journal, pool }: Helm,
+  record: MissionRecord,
+): Promise<string | undefined> {
+  const { id } = record.mission;
+  if (record.state === 'queued') journal.record({ type: 'halted', id, state: 'stopped' });
+  const aside = record.state === 'merged' ? undefined : await setAside(location, record);
+  journal.record({ type: 'discarded', id, ...aside });
+  if (record.worktree) pool.retire(record.worktree, aside?.ref);
+  return aside?.ref;
+}

@@ -1,0 +1,33 @@
+import type { CommandName } from '../commands.ts';
+import type { Handler } from '../helm.ts';
+import { discard, undoDiscard } from './discarding.ts';
+import { merge, update } from './merging.ts';
+import { explain, move } from './routing.ts';
+import { resume, run, stop } from './running.ts';
+import { handBack, takeOver } from './takeover.ts';
+import { answer, steer } from './talking.ts';
+
+/** For a command that reads the state, waits for git, and then writes it. */
+function exclusive<Name extends CommandName>(handler: Handler<Name>): Handler<Name> {
+  return (helm, args, token) => helm.exclusively(async () => await handler(helm, args, token));
+}
+
+export const handlers: { [Name in CommandName]: Handler<Name> } = {
+  run: exclusive<'run'>(run),
+  resume: exclusive<'resume'>(resume),
+  move: exclusive<'move'>(move),
+  merge: exclusive<'merge'>(merge),
+  update: exclusive<'update'>(update),
+  discard: exclusive<'discard'>(discard),
+  undoDiscard: exclusive<'undoDiscard'>(undoDiscard),
+  takeOver: exclusive<'takeOver'>(takeOver),
+  handBack: exclusive<'handBack'>(handBack),
+  stop,
+  steer,
+  answer,
+  explain,
+  spending: ({ journal }) => journal.state.spending,
+  probeShips: ({ lookout }) => lookout.onRequest(),
+  reloadConfig: ({ source }) => source.reload(),
+  acceptConfig: ({ source }) => source.reload({ accept: true }),
+};

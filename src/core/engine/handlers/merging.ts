@@ -1,0 +1,49 @@
+import { FleetError } from '../../errors.ts';
+import { requeued } from '../../state/events.ts';
+import { isBusy, type MissionRecord } from '../../state/records.ts';
+import type { Handler } from '../helm.ts';
+import { Roster } from '../roster.ts';
+
+export const merge: Handler<'merge'> = async (helm, { ids, squash }) => {
+  const { journal, source, mergeWatch } = helm;
+  source.reload();
+  await mergeWatch.look();
+  const roster = Roster.of(helm);
+  for (const id of ids ?? []) {
+    const state = roster.record(id)?.state ?? 'idle';
+    if (state !== 'done' && state !== 'merged')
+      throw new FleetError(`${id} is not done, so it cannot be merged.`);
+  }
+
+  const isDone = (id: string): boolean => journal.state.missions.get(id)?.state === 'done';
+  const isWanted = ({ mission, adHoc }: MissionRecord): boolean =>
+    !adHoc && roster.record(mission.id) !== undefined;
+  const wanted = new Set(
+    (ids ?? [...journal.state.missions.values()].filter(isWanted).map(({ mission }) => mission.id)).filter(
+      isDone,
+    ),
+  );
+  // A set's iterator also visits what is added on the way.
+  for (const id of wanted)
+    journal.state.missions
+      .get(id)
+      ?.mission.depends.filter(isDone)
+      .forEach((it) => wanted.add(it));
+
+  const landing = {
+    by: 'user',
+    squash: squash ?? source.config.merge.method === 'squash',
+    mends: 0,
+  } as const;
+  journal.record(...[...wanted].map((id) => ({ type: 'landing', id, landing }) as const));
+  return { ids: [...wanted] };
+};
+
+export const update: Handler<'update'> = async (helm, { id, byHand }) => {
+  const record = Roster.of(helm).latest(id);
+  await helm.mergeQueue.withdraw([id]);
+  if (!record?.work.tip || isBusy(record) || record.state === 'merged') {
+    throw new FleetError(`${id} has no finished work to bring up to date.`);
+  }
+  helm.journal.record({ ...requeued(record), errand: byHand ? 'update-by-hand' : 'update' });
+};

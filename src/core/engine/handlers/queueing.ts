@@ -1,0 +1,44 @@
+import { randomId, safeName } from '../../files.ts';
+import { readHead } from '../../git/refs.ts';
+import type { Queued } from '../../state/events.ts';
+import { isBusy, type Origin } from '../../state/records.ts';
+import { noteIn } from '../../state/transcript-writer.ts';
+import type { Helm } from '../helm.ts';
+import { Roster } from '../roster.ts';
+import { forget } from './discarding.ts';
+
+export type Terms = Pick<Queued, 'unattended' | 'placement'>;
+
+/** The events that queue these missions as the config now has them. Those that run are left as they are. */
+export async function queueEvents(
+  helm: Helm,
+  ids: readonly string[],
+  terms: Terms,
+  roster = Roster.of(helm),
+): Promise<Queued[]> {
+  const { location, source, journal, lookout, mergeQueue } = helm;
+  const isFree = (id: string): boolean => !isBusy(journal.state.missions.get(id));
+  lookout.onQueuing();
+  const [{ branch, commit }] = await Promise.all([readHead(location.checkout), mergeQueue.withdraw(ids)]);
+  const checkedOut: Origin = branch ? { target: branch } : { commit };
+
+  const events: Queued[] = [];
+  for (const id of ids) {
+    const mission = roster.definition(id);
+    const record = roster.record(id);
+    if (!isFree(id) || record?.state === 'merged') continue;
+    const key = record?.key ?? newKey(id);
+    const replaced = record ? undefined : journal.state.missions.get(id);
+    const ref = replaced && (await forget(helm, replaced));
+    if (ref) noteIn(location, key, `The work on the earlier brief is kept as ${ref}.`);
+
+    const target = mission.target_branch ?? source.config.merge.target_branch;
+    const origin = target ? { target } : record?.work.briefed ? record.origin : checkedOut;
+    events.push({ type: 'queued', key, mission, origin, ...terms });
+  }
+  return events.filter(({ mission }) => isFree(mission.id));
+}
+
+export function newKey(id: string): string {
+  return `${safeName(id)}-${randomId()}`;
+}

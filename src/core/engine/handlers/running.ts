@@ -1,0 +1,57 @@
+import { FleetError } from '../../errors.ts';
+import { sweep } from '../../process/sweep.ts';
+import { isActive, isBusy, isFinished } from '../../state/records.ts';
+import type { Handler } from '../helm.ts';
+import { Roster } from '../roster.ts';
+import { queueEvents } from './queueing.ts';
+import { messageEvents, steer } from './talking.ts';
+
+export const run: Handler<'run'> = async (helm, { ids, unattended = false, anyway }) => {
+  helm.source.reload();
+  await helm.mergeWatch.look();
+  const roster = Roster.of(helm);
+  const wanted = roster.withPrerequisites(ids ?? roster.unfinished());
+  const unfinished = wanted.filter((id) => !isFinished(roster.record(id)));
+  const placement = anyway ? { anyway } : undefined;
+  helm.journal.record(...(await queueEvents(helm, unfinished, { unattended, placement })));
+  return { ids: wanted };
+};
+
+export const resume: Handler<'resume'> = async (helm, { id, message = '', unattended = false }, token) => {
+  helm.source.reload();
+  const roster = Roster.of(helm);
+  const record = roster.latest(id);
+  if (record?.run?.stopping) await helm.runs.stop(record);
+  if (isBusy(record)) return message.trim() ? steer(helm, { id, message }, token) : { delivery: 'next-run' };
+
+  const queued = await queueEvents(helm, roster.withPrerequisites([id]), { unattended });
+  if (roster.record(id)?.state === 'merged')
+    throw new FleetError(`${id} is merged. Start a new mission instead.`);
+  helm.journal.record(...queued, ...(message.trim() ? messageEvents(helm, id, message, token) : []));
+  return { delivery: 'next-run' };
+};
+
+export const stop: Handler<'stop'> = async (helm, { ids }) => {
+  const { journal, runs, mergeQueue } = helm;
+  // A command that came first must not queue anything after this.
+  await helm.exclusively(() => Promise.resolve());
+  const roster = Roster.of(helm);
+  const named = ids ? ids.flatMap((id) => roster.latest(id) ?? []) : [...journal.state.missions.values()];
+  const landing = named
+    .filter((record) => record.landing && !record.landing.blocked)
+    .map(({ mission }) => mission.id);
+  const active = named.filter(isActive);
+  const takeovers = active.flatMap(({ takeoverId }) => takeoverId ?? []);
+
+  // The queue first, so that nothing starts in a slot that a stopped run frees.
+  const waiting = active.filter((record) => !record.run);
+  journal.record(
+    ...waiting.map(({ mission }) => ({ type: 'halted', id: mission.id, state: 'stopped' }) as const),
+  );
+  await Promise.all([
+    ...active.map((record) => runs.stop(record)),
+    ...takeovers.map((takeoverId) => sweep(takeoverId)),
+    mergeQueue.withdraw(landing),
+  ]);
+  return { ids: [...new Set([...active.map(({ mission }) => mission.id), ...landing])] };
+};

@@ -1,0 +1,44 @@
+import { FleetError } from '../../errors.ts';
+import { randomId } from '../../files.ts';
+import { workFolder } from '../../location.ts';
+import { sweep } from '../../process/sweep.ts';
+import { requeued } from '../../state/events.ts';
+import { noteIn } from '../../state/transcript-writer.ts';
+import type { Handler } from '../helm.ts';
+import { Roster } from '../roster.ts';
+import { messageEvents } from './talking.ts';
+
+const HANDED_BACK =
+  'I took this conversation over in my terminal and now hand it back. Finish what is left of the mission, if anything.';
+
+export const takeOver: Handler<'takeOver'> = async (helm, { id }) => {
+  const { journal, source, location, runs } = helm;
+  const record = Roster.of(helm).latest(id);
+  await helm.mergeQueue.withdraw([id]);
+  const ship = source.config.ships.find((it) => it.id === record?.ship);
+  const conversationId = (runs.handles.get(id)?.status.work ?? record?.work)?.conversation?.id;
+  if (!record?.worktree || !ship || !conversationId)
+    throw new FleetError(`${id} has no conversation to take over.`);
+
+  await runs.stop(record);
+  if (record.takeoverId) await sweep(record.takeoverId);
+  const takeoverId = randomId();
+  journal.record({ type: 'taken-over', id, takeoverId });
+  noteIn(location, record.key, 'Taken over in a terminal. What is said there is not shown here.');
+
+  const { worktree, mission, work, level = ship.permissions } = record;
+  return {
+    ...{ takeoverId, ship, conversationId, worktree, base: work.base },
+    cwd: workFolder(location, worktree),
+    permissions: { level, allow: [...source.config.allow, ...ship.allow] },
+    model: mission.model ?? ship.model,
+  };
+};
+
+export const handBack: Handler<'handBack'> = async (helm, { id, message, takeoverId }, token) => {
+  const record = Roster.of(helm).latest(id);
+  if (takeoverId && takeoverId !== record?.takeoverId) return;
+  if (!record?.takeoverId) throw new FleetError(`${id} has not been taken over.`);
+  await sweep(record.takeoverId);
+  helm.journal.record(requeued(record), ...messageEvents(helm, id, message?.trim() || HANDED_BACK, token));
+};

@@ -1,0 +1,67 @@
+import { FleetError, messageOf } from '../errors.ts';
+import { git, tryGit } from '../git/git.ts';
+import { userHooks } from '../git/hooks.ts';
+import { branchTip, readHead } from '../git/refs.ts';
+import { operationUnderWay } from '../git/status.ts';
+import { timeLimit } from '../runner/checks.ts';
+import type { Job } from '../runner/job.ts';
+import { isCheckedOut } from '../worktrees/checkout.ts';
+import { listWork, stage } from '../worktrees/work.ts';
+import type { Contribution } from './combine.ts';
+import { objectionTo } from './inspect.ts';
+import type { Candidate } from './protocol.ts';
+
+/** A candidate whose branch holds all of its work, and nothing that must stay out of the target. */
+export type Cleared = Candidate & Contribution & { id: string };
+
+const COMMIT_LIMIT_MIN = 10;
+
+/** Throws a FleetError that says why the mission cannot land. `startupFiles` are those of all agents. */
+export async function clear(
+  job: Job,
+  candidate: Candidate,
+  target: string,
+  startupFiles: () => Promise<string[]>,
+): Promise<Cleared> {
+  const { checkout } = job.location;
+  const { mission, worktree, work, landing, whole } = candidate;
+  const { branch = '', base } = work;
+  if (landing.by === 'auto' && work.unconfirmed) {
+    throw new FleetError('Its adapter cannot tell success from failure. Review it, and merge it yourself.');
+  }
+  if (worktree && isCheckedOut(worktree)) await commitEdits(job, worktree, branch, mission.id);
+  const tip = (await branchTip(checkout, branch)) ?? work.tip;
+  if (!tip || !base) throw new FleetError('Its branch is gone.');
+
+  const guarded =
+    landing.by === 'auto'
+      ? ['**/.fleet/**', '**/.worktreeinclude', ...(await startupFiles()), ...(work.startupFiles ?? [])]
+      : [];
+  const objection = await objectionTo(checkout, target, { base, tip, whole, worktree, guarded });
+  if (objection) throw new FleetError(objection);
+  return { ...candidate, id: mission.id, base, tip };
+}
+
+/** What the user changed in the worktree after the mission was done lands with it. */
+async function commitEdits(job: Job, worktree: string, branch: string, id: string): Promise<void> {
+  const edits = await listWork(worktree);
+  if (edits.length === 0) return;
+  if ((await readHead(worktree)).branch !== branch || (await operationUnderWay(worktree))) {
+    throw new FleetError(
+      `Its worktree has uncommitted changes, and is in the middle of a git operation or not on ${branch}.`,
+    );
+  }
+  await stage(worktree, edits);
+  if ((await tryGit(worktree, ['diff', '--cached', '--quiet'])).ok) return;
+  const commit = [
+    ...(await userHooks(job.location.checkout)),
+    'commit',
+    '--message',
+    `chore: add edits made by hand to ${id}`,
+  ];
+  await git(worktree, commit, { signal: AbortSignal.any([job.signal, timeLimit(COMMIT_LIMIT_MIN)]) }).catch(
+    (error: unknown) => {
+      throw new FleetError(`Your edits in its worktree could not be committed. ${messageOf(error)}`);
+    },
+  );
+}
