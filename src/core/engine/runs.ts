@@ -35,7 +35,8 @@ export class Runs {
       ...{ kind: 'run', worktree, settings: source.settings, ship, level, model, reason },
       ...{ key, mission, origin, unattended, errand, work, messages },
       whole: landsWhole(record, journal.state.missions),
-      metered: metered || record.placement?.anyway === true,
+      metered,
+      anyway: record.placement?.anyway === true,
       prerequisites: mission.depends.map((id) => this.prerequisite(id, record)),
     };
     launchJob(location, programs, spec, (job) => {

@@ -27,6 +27,8 @@ export interface RunSpec {
   model?: string;
   /** Whether the run may cost money beyond a subscription. */
   metered: boolean;
+  /** Whether the user wants it to run even past the account's quota. */
+  anyway: boolean;
   /** Why this ship was chosen. */
   reason: string;
   unattended: boolean;
