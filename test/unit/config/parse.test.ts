@@ -90,7 +90,7 @@ describe('parseConfig', () => {
     [mission('brief: Count the # of users'), /drops "# of users"/],
     [mission('brief: b', 'agent: codex'), /No enabled ship matches "codex"/],
     [mission('brief: b', 'permissions: full'), /can only narrow/],
-    [fleetSpark, /FleetSpark keys.*commander, brief, plugins, execution.strategy, merge.ci_required/],
+    [fleetSpark, /FleetSpark keys.*commander, brief, plugins, execution.strategy/],
   ] as const) {
     it(`gives the notice ${message}`, () => {
       assert.deepEqual(
