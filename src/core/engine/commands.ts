@@ -32,6 +32,10 @@ export interface Commands {
    * or a failure; with `byHand`, the mission stops at a conflict instead, until it is resumed.
    */
   update: (args: { id: string; byHand?: boolean }) => void;
+  /** Gives the agent its pull request's failed checks and new review comments. What comes of it is pushed. */
+  sendFeedback: (args: { id: string }) => void;
+  /** Asks GitHub about the pull requests now, and tries again to push what could not be pushed. */
+  refreshPullRequests: (args: Record<string, never>) => void;
   /** Stops the mission's run, if any, and leaves its conversation to the caller's terminal. */
   takeOver: (args: { id: string }) => Takeover;
   /** Ends a take-over (with `takeoverId`, only that one), and lets the agent carry on under Fleet. */

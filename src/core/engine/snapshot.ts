@@ -105,6 +105,7 @@ export interface MissionView {
   target?: string;
   /** Where it is in the merge queue. For one that waits or is `blocked`, `reason` says why. */
   landing?: 'queued' | 'verifying' | 'blocked';
+  pullRequest?: PullRequestView;
   /** The files that conflict in the merge that is open in its worktree. */
   conflicts?: string[];
   /** The branch's tip when it was last done. */
@@ -135,6 +136,16 @@ export interface MissionView {
   warnings?: string[];
   /** The file that `readTranscript` and `followTranscript` take. It may not exist yet. */
   transcript?: string;
+}
+
+export interface PullRequestView {
+  number: number;
+  url: string;
+  state: 'open' | 'merged' | 'closed';
+  /** Absent when it has none. */
+  checks?: 'pending' | 'passing' | 'failing';
+  /** How many failed checks and review comments have not been sent to the agent. */
+  feedback?: number;
 }
 
 export interface OpenRequest {

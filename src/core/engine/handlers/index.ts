@@ -2,6 +2,7 @@ import type { CommandName } from '../commands.ts';
 import type { Handler } from '../helm.ts';
 import { discard, undoDiscard } from './discarding.ts';
 import { merge, update } from './merging.ts';
+import { refreshPullRequests, sendFeedback } from './pull-requests.ts';
 import { explain, move } from './routing.ts';
 import { resume, run, stop } from './running.ts';
 import { handBack, takeOver } from './takeover.ts';
@@ -22,6 +23,8 @@ export const handlers: { [Name in CommandName]: Handler<Name> } = {
   undoDiscard: exclusive<'undoDiscard'>(undoDiscard),
   takeOver: exclusive<'takeOver'>(takeOver),
   handBack: exclusive<'handBack'>(handBack),
+  sendFeedback,
+  refreshPullRequests,
   stop,
   steer,
   answer,
