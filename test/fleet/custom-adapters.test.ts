@@ -139,6 +139,12 @@ describe('a FleetAdapter that spawns a program', () => {
     await fleet.until('M1', { state: 'failed', reason: 'scribe exited with code 3. Out of ink' });
   });
 
+  it('fails the mission when the program dies, even if isAlive misses that', async () => {
+    const fleet = await fleetWith('kill -KILL $$');
+    fleet.write({ 'scribe.ts': sample('terminal-agent.ts').replace('signal(pid, 0)', 'true') });
+    assert.match(await fleet.fails(1, 'run'), /scribe was ended by SIGKILL/);
+  });
+
   it('says when the program is not installed', async () => {
     const fleet = await fleetWith();
     assert.match(await fleet.fails(1, 'run'), /scribe is not installed: "scribe" was not found/);

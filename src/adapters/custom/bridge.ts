@@ -103,6 +103,8 @@ async function untilOver(
 ): Promise<void> {
   for (let missed = 0; ;) {
     await Promise.race([sleep(pollMs, undefined, { signal }), ...(child?.isRunning ? [child.ended] : [])]);
+    // Only a launcher that succeeded can have left an agent at work.
+    if (child && !child.isRunning && child.process.exitCode !== 0) return;
     try {
       if (!(await agent.isAlive(session))) return;
       missed = 0;
