@@ -54,7 +54,7 @@ describeAgents('failures', (agent) => {
 
   it('tells a CLI that rejects its arguments', async () => {
     const result = await agent.run([], agent.wrappedIn('exec "$REAL" --from-the-future "$@"'));
-    assertFails(result, 'unavailable', /--from-the-future.*update it with: npm install/);
+    assertFails(result, 'unavailable', /--from-the-future.*older than [\d.]+, update it with: npm install/);
   });
 
   it('fails when the CLI dies in mid-turn', async () => {

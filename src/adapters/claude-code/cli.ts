@@ -5,6 +5,7 @@ import { describeCli } from '../describe-cli.ts';
 export const vendor = 'claude-code';
 
 export const cli = describeCli(vendor, {
+  minVersion: '2.1.358',
   configDirVariable: 'CLAUDE_CONFIG_DIR',
   credentialVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
 });

@@ -6,6 +6,7 @@ export const vendor = 'codex';
 export const apiKeyVariables = ['CODEX_API_KEY', 'OPENAI_API_KEY'];
 
 export const cli = describeCli(vendor, {
+  minVersion: '0.177.4',
   configDirVariable: 'CODEX_HOME',
   credentialVariables: [
     ...apiKeyVariables,

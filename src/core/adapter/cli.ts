@@ -11,6 +11,8 @@ const probeTimeoutMs = 20_000;
 /** A vendor's command-line program, and the variables that decide whose login it uses. */
 export interface Cli extends NonNullable<CatalogEntry['cli']> {
   title: string;
+  /** The oldest version that Fleet's arguments are known to suit. */
+  minVersion?: string;
   /** Names a login's folder. */
   configDirVariable?: string;
   /** Would replace a stored login without a word. */

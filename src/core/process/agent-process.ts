@@ -89,7 +89,7 @@ export class AgentProcess {
   }
 
   #earlyExit(exit: number | string): AgentError {
-    const { title, install } = this.#cli;
+    const { title, install, minVersion } = this.#cli;
     if (typeof exit === 'string') return new AgentError('died', `${title} was ended by ${exit}.`);
     const stderr = stripVTControlCharacters(this.#stderr).trim();
     const complaint = stderr.split('\n').slice(-5).join(' ') || 'It printed no error.';
@@ -100,7 +100,7 @@ export class AgentProcess {
         stderr,
       );
     const message = rejected
-      ? `${title} rejected its arguments (${rejected[0].trim()}). If it is out of date, update it with: ${install}`
+      ? `${title} rejected its arguments (${rejected[0].trim()}). If it is ${minVersion ? `older than ${minVersion}` : 'out of date'}, update it with: ${install}`
       : `${title} could not start (exit code ${exit}). ${complaint}`;
     return new AgentError('unavailable', message);
   }
