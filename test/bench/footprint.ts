@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { TestFleet } from '../fleet/harness.ts';
+import { alternate, Bench, printTable, ratio, spread, timed } from './measure.ts';
+import { smallRepository } from './repositories.ts';
+
+export const TALKER = join(import.meta.dirname, 'talker.mjs');
+
+/** What `fleet status` and a runner cost, beside a bare Node process. */
+export function run(): Promise<void> {
+  return Bench.with(async (bench) => {
+    const fleet = new TestFleet(bench.sandbox, await smallRepository(bench.sandbox));
+    const missions = Array.from({ length: 100 }, () => bench.mission());
+    fleet.configure({ ships: [{ id: 'talker', adapter: TALKER, slots: 4 }], missions });
+    await fleet.ok('run');
+    await bench.settle();
+    const { node, status } = await alternate(
+      {
+        node: () => timed(() => bench.shell(fleet.folder, 'exec node -e 0')),
+        status: () => timed(() => fleet.ok('status')),
+      },
+      15,
+    );
+
+    const loud = bench.mission();
+    const options = { batches: 16_000, lines: 8, width: 8000 };
+    fleet.configure({ ships: [{ id: 'talker', adapter: TALKER, options }], missions: [loud] });
+    await fleet.ok('run');
+    const runner = Number(await fleet.git('show', `fleet/${loud.id}:memory.txt`)) / 2 ** 20;
+    const bare =
+      Number((await bench.shell(fleet.folder, 'node -p "process.memoryUsage.rss()"')).stdout) / 2 ** 20;
+
+    printTable(
+      ['Measure', 'Fleet', 'Bare Node', 'Ratio'],
+      ['`fleet status` on 100 finished missions', spread(status), spread(node), ratio(status, node)],
+      [
+        "A runner's memory after 1 GB of output",
+        `${Math.round(runner)} MB`,
+        `${Math.round(bare)} MB`,
+        ratio([runner], [bare]),
+      ],
+    );
+  });
+}

@@ -1,0 +1,15 @@
+import { cpus, totalmem } from 'node:os';
+
+const all = ['start', 'agents', 'landing', 'footprint', 'editor', 'routing'];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
+
+const memory = Math.round(totalmem() / 2 ** 30);
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${memory} GB, ${process.platform}, Node ${process.version}`,
+);
+for (const name of chosen) {
+  if (!all.includes(name)) throw new Error(`There is no benchmark "${name}". Choose from: ${all.join(', ')}`);
+  console.log(`\n## ${name}\n`);
+  await (await import(`./${name}.ts`)).run();
+}
+process.exit();

@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { TestFleet } from '../fleet/harness.ts';
+import { launchEditor } from '../rig/editor/index.ts';
+import { eventually } from '../rig/index.ts';
+import { alternate, Bench, printTable, ratio, spread, timed } from './measure.ts';
+import { largeRepository, NPM_SETUP } from './repositories.ts';
+
+/** From Run to Claude Code's first model request on the large repository, beside a plain script. */
+export function run(): Promise<void> {
+  return Bench.with(async (bench) => {
+    const repo = await largeRepository(bench.sandbox);
+    const fleet = new TestFleet(bench.sandbox, repo);
+    const configure = (spares, ...missions) =>
+      fleet.configure({ worktree: { ...NPM_SETUP, spares }, missions });
+    const worktreeOf = ({ id }) => join(bench.sandbox.root, id);
+    const addWorktree = (mission) =>
+      bench.shell(repo, `git worktree add -q -b ${mission.id} ${worktreeOf(mission)}`);
+    const setUpAndStart = (mission) =>
+      bench.shell(
+        worktreeOf(mission),
+        `${NPM_SETUP.setup}; claude -p '${mission.brief}' --permission-mode acceptEdits`,
+      );
+    const measure = async (start, prepare = async (_mission) => void _mission) => {
+      const mission = bench.mission();
+      await prepare(mission);
+      await bench.settle();
+      return bench.untilRequest(mission, () => start(mission));
+    };
+    const withFleet = (spares) => () =>
+      measure(
+        ({ id }) => fleet.ok('run', id),
+        async (mission) => configure(spares, mission),
+      );
+
+    // Fleet has asked the agent about its login once, as it has for anyone who ran a mission before.
+    configure(0);
+    await fleet.ok('quota');
+    const cold = await alternate({
+      usual: () => measure((mission) => addWorktree(mission).then(() => setUpAndStart(mission))),
+      checkedOut: () => measure(setUpAndStart, async (mission) => void (await addWorktree(mission))),
+      noSpare: withFleet(0),
+    });
+
+    configure(1);
+    const spareMs = await timed(() => fleet.ok('run').then(() => bench.settle()));
+    const { stdout: spareMb } = await bench.shell(bench.sandbox.fleetHome, 'du -sm worktrees/1 | cut -f1');
+    const { command } = await alternate({ command: withFleet(1) });
+
+    const handOff = await alternate(
+      {
+        usual: async () => {
+          const [first, second] = [bench.mission(), bench.mission()];
+          await addWorktree(first).then(() => setUpAndStart(first));
+          await bench.shell(worktreeOf(first), 'git add -A; git commit -qm work');
+          await bench.shell(repo, `git worktree add -q -b ${second.id} ${worktreeOf(second)} ${first.id}`);
+          await setUpAndStart(second);
+          return bench.requests(second)[0].time - bench.requests(first).at(-1).time;
+        },
+        fleet: async () => {
+          configure(2);
+          await fleet.ok('run').then(() => bench.settle());
+          const first = bench.mission();
+          const second = bench.mission({ depends: first.id });
+          configure(2, first, second);
+          await fleet.ok('run').then(() => bench.settle());
+          return bench.requests(second)[0].time - bench.requests(first).at(-1).time;
+        },
+      },
+      3,
+    );
+
+    const editor = await launchEditor(bench.sandbox, repo, { settings: { 'git.enabled': false } });
+    const { sidebar } = await alternate({
+      sidebar: async () => {
+        const mission = bench.mission();
+        configure(1, mission);
+        const button = editor.row(mission.id).getByRole('button', { name: 'Run', exact: true });
+        await bench.settle();
+        await eventually(() =>
+          editor
+            .row(mission.id)
+            .hover()
+            .then(() => button.isVisible()),
+        );
+        const ms = await bench.untilRequest(mission, () => button.click());
+        await editor.waitForState(mission.id, 'done');
+        return ms;
+      },
+    });
+    await editor.quit();
+
+    const row = (name, samples) => [
+      name,
+      spread(samples),
+      ratio(cold.usual, samples),
+      ratio(cold.checkedOut, samples),
+    ];
+    printTable(
+      ['Run to first model request', 'Time', 'Faster than the script', 'Faster than with the checkout made'],
+      row('Script: worktree, setup, CLI', cold.usual),
+      row('Script, with the checkout made beforehand', cold.checkedOut),
+      row('Fleet in the editor, spare ready', sidebar),
+      row('`fleet run`, spare ready', command),
+      row('`fleet run`, no spare', cold.noSpare),
+    );
+    printTable(
+      ["A prerequisite's last reply to its dependant's first request", 'Time', 'Faster'],
+      ['Script', spread(handOff.usual), ''],
+      ['`fleet run`, spare ready', spread(handOff.fleet), ratio(handOff.usual, handOff.fleet)],
+    );
+    console.log(
+      `One spare took ${(spareMs / 1000).toFixed(1)} s in the background, and ${spareMb} MB of disk.`,
+    );
+  });
+}

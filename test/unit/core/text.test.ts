@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fc from 'fast-check';
+import { inert } from '../../../src/cli/output.ts';
+import { safeName } from '../../../src/core/files.ts';
+import { commitMessage } from '../../../src/core/runner/commit.ts';
+import { SEEDED } from './scratch.ts';
+
+const awkward = fc
+  .array(
+    fc.oneof(
+      fc.constantFrom('.', '..', '/', '-', '.lock', '@{', '\\', ' ', '\x1b', '\x9b', '\r'),
+      fc.string({ unit: 'binary', maxLength: 30 }),
+    ),
+  )
+  .map((parts) => parts.join(''));
+
+describe('text from users and agents', () => {
+  it('becomes one segment of a name that git takes', () => {
+    const property = fc.property(awkward, (text) => {
+      const name = safeName(text);
+      assert.doesNotMatch(name, /^-|[\\/]/);
+      assert.equal(spawnSync('git', ['check-ref-format', `refs/heads/fleet/${name}`]).status, 0, name);
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  it('reaches a terminal without control characters', () => {
+    fc.assert(
+      fc.property(awkward, (text) => !/\p{Cc}/u.test(inert(text).replace(/[\n\t]/g, ''))),
+      SEEDED,
+    );
+    assert.equal(inert('\x1b[31mred\x1b[0m\r\n'), 'red\n');
+  });
+
+  const mission = { id: 'M1', brief: 'Add a limiter' };
+  const long = 'word '.repeat(20).trim();
+  for (const [lastWords, subject, body] of [
+    ['Add it\n\nBecause.', 'Add it', 'Because.'],
+    ['## **Add it**', 'Add it'],
+    ['', 'Add a limiter'],
+    [long, `${long.slice(0, 71)}…`, long],
+  ]) {
+    it(`makes a commit message of ${JSON.stringify(lastWords.slice(0, 20))}`, () => {
+      const parts = commitMessage(mission, lastWords).split('\n\n');
+      assert.match(parts.pop(), /^Fleet-Mission: M1 [0-9a-f]{12}$/);
+      assert.deepEqual(parts, body ? [subject, body] : [subject]);
+    });
+  }
+});
