@@ -50,5 +50,5 @@ export function randomId(): string {
 /** Turns any text into one segment of a file or ref name. */
 export function safeName(text: string): string {
   const name = [...text.replace(/[^\p{L}\p{M}\p{N}_.]+/gu, '-')].slice(0, 48).join('');
-  return name.replace(/\.\.+|\.(?=lock$)/g, '-').replace(/^[.-]+|[.-]+$/g, '') || 'unnamed';
+  return name.replace(/\.\.+|\.(?=lock)/g, '-').replace(/^[.-]+|[.-]+$/g, '') || 'unnamed';
 }
