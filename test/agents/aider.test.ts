@@ -94,6 +94,13 @@ describe('the aider adapter', () => {
     });
   }
 
+  it('declines to report a crash of Aider, which would wait for that for ever', async () => {
+    const crash = agent.wrappedIn(`
+      printf 'Open a GitHub Issue pre-filled with the above error in your browser? (Y/n) '
+      read answer; echo "KeyError after $answer" >&2; exit 1`);
+    assertFails(await run([], crash), 'died', /KeyError after n/);
+  });
+
   it("leaves nothing in the worktree or git's config, and no key on the disk", async () => {
     rmSync(join(agent.sandbox.home, '.gitconfig'));
     const config = () => readFileSync(join(agent.checkout, '.git/config'), 'utf8');

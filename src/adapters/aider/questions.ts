@@ -3,10 +3,10 @@ import { isPlainlyInside } from '../../core/adapter/paths.ts';
 import type { Turn } from '../../core/adapter/turn.ts';
 import type { History } from './history.ts';
 
-export const questionEnd = / \(Y\)es\/\(N\)o[^[\n]{0,60} \[(Yes|No)\]: $/;
+export const questionEnd = / (\(Y\)es\/\(N\)o[^[\n]{0,60} \[(Yes|No)\]:|\(Y\/n\)) $/;
 
 /** The only questions that come in place of a reply. Aider gives up after them. */
-export const lastQuestions = /^(Open URL for more info|Try to proceed anyway)\?/;
+export const lastQuestions = /^(Open URL for more info|Try to proceed anyway|Open a GitHub Issue)/;
 
 /** Whether to say yes. `subject` is what Aider printed above the question: a path, or commands. */
 export async function confirm(

@@ -4,6 +4,8 @@ import type { History } from './history.ts';
 
 const maxCommandOutput = 20_000;
 const editBlock = /^(.+\n)?`{3,}.*\n(.+\n)?<{5,9} SEARCH\n[^]*?^>{5,9} REPLACE\n`{3,}\n/gm;
+/** Printed bare, as if the model had said it, where GitHub is out of reach. */
+const failedPriceLookUp = /^HTTPSConnectionPool\(host='raw\.githubusercontent\.com'/;
 const warning = /^(litellm\.|Skipping edits to |Unable to |The LLM did not conform|Only \d+ reflections)/;
 
 /** Turns Aider's output, where the model's reply, notices and what commands print all mix, into events. */
@@ -36,7 +38,7 @@ export class Translator {
     for (const line of lines) {
       if (this.#takeNotice(line.trim(), notices)) this.#onNotice(line.trim());
       else if (this.#running) this.onCommandOutput(`${line}\n`);
-      else this.#onProse(line);
+      else if (!failedPriceLookUp.test(line)) this.#onProse(line);
     }
   }
 
