@@ -29,5 +29,34 @@ export const catalog = [
     aliases: ['@fleetspark/adapter-aider'],
     cli: { command: 'aider', install: 'python -m pip install aider-install && aider-install' },
   },
+  {
+    name: 'gemini',
+    title: 'Gemini CLI',
+    aliases: ['@fleetspark/adapter-gemini'],
+    cli: { command: 'gemini', install: 'npm install -g @google/gemini-cli', signIn: 'gemini' },
+  },
+  {
+    name: 'opencode',
+    title: 'OpenCode',
+    aliases: ['@fleetspark/adapter-opencode'],
+    cli: { command: 'opencode', install: 'npm install -g opencode-ai', signIn: 'opencode auth login' },
+  },
+  {
+    name: 'copilot',
+    title: 'Copilot CLI',
+    aliases: [],
+    cli: { command: 'copilot', install: 'npm install -g @github/copilot', signIn: 'copilot login' },
+  },
+  {
+    name: 'cursor',
+    title: 'Cursor',
+    aliases: ['@fleetspark/adapter-cursor'],
+    cli: {
+      command: 'cursor-agent',
+      install: 'curl https://cursor.com/install -fsS | bash',
+      signIn: 'cursor-agent login',
+    },
+  },
+  { name: 'acp', title: 'ACP agent', aliases: [] },
   { name: 'a2a', title: 'A2A agent', aliases: ['@fleetspark/adapter-a2a'] },
 ] as const satisfies Catalog;

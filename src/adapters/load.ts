@@ -9,6 +9,11 @@ type Module = { createAdapter: (options: Record<string, unknown>) => Adapter };
 const modules: Record<Name, () => Promise<Module>> = {
   'claude-code': () => import('./claude-code/index.ts'),
   codex: () => import('./codex/index.ts'),
+  gemini: () => import('./acp/agents/gemini.ts'),
+  opencode: () => import('./acp/agents/opencode.ts'),
+  copilot: () => import('./acp/agents/copilot.ts'),
+  cursor: () => import('./acp/agents/cursor.ts'),
+  acp: () => import('./acp/agents/generic.ts'),
   amp: () => import('./amp/index.ts'),
   aider: () => import('./aider/index.ts'),
   a2a: () => import('./a2a/index.ts'),
