@@ -42,7 +42,7 @@ export function describeFailure(message: string, cli: Cli, account?: Account, hi
 }
 
 /** Each agent has its own way to say that it does not know a session, and some give no reason at all. */
-export function loadingErrorOf(error: unknown): unknown {
+export function loadingErrorOf(error: Error): Error {
   const refused =
     error instanceof AgentError && error.cause instanceof RequestError && error.kind === 'other';
   return refused

@@ -57,7 +57,7 @@ export class Session {
       // Unlike a load, a resume does not send the whole history back.
       const method = agentCapabilities.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
       const loading = this.request<Opened | null>(method, { ...place, sessionId: conversationId });
-      this.#opened = (await loading.catch((error) => Promise.reject(loadingErrorOf(error)))) ?? {};
+      this.#opened = (await loading.catch((error: Error) => Promise.reject(loadingErrorOf(error)))) ?? {};
     } else {
       this.#opened = await this.request('session/new', place);
     }

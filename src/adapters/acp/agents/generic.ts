@@ -2,8 +2,16 @@ import type { Account, Adapter } from '../../../core/adapter/contract.ts';
 import { AgentError } from '../../../core/adapter/failure.ts';
 import { rejectUnknownOptions } from '../../../core/adapter/options.ts';
 import { acpAdapter } from '../adapter.ts';
+import { describeFailure } from '../failure.ts';
 
 const vendor = 'acp';
+
+const cli = {
+  title: 'The ACP agent',
+  command: '',
+  install: "the agent's own installer",
+  signIn: "the agent's own sign-in command",
+};
 
 /**
  * Any agent that speaks the protocol. Nothing in it obliges an agent to ask before it acts, nor
@@ -25,18 +33,18 @@ export function createAdapter(options: Record<string, unknown>): Adapter {
 
   return acpAdapter({
     vendor,
-    cli: {
-      title: 'The ACP agent',
-      command: '',
-      install: "the agent's own installer",
-      signIn: "the agent's own sign-in command",
-    },
+    cli,
     levels: ['full'],
     launch(env, { account }) {
       requireCommand(account);
       return { args: args.map(String), env };
     },
     modes: { 'read-only': mode, edit: mode, full: mode },
+    // Several agents end a failed turn as any other, after one such piece of text.
+    aside(text) {
+      const [, note] = /^\s*Error: (.+)/s.exec(text) ?? [];
+      return note ? { note, error: describeFailure(note, cli) } : undefined;
+    },
   });
 }
 
