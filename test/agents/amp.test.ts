@@ -112,7 +112,7 @@ describe('the amp adapter', () => {
     const old = agent.wrappedIn(
       `[ "$1" = usage ] && exit; echo "error: unknown option '--executor'" >&2; exit 1`,
     );
-    assertFails(await run([], old), 'unavailable', /Fleet needs Amp 0\.0\.\d+ or later/);
+    assertFails(await run([], old), 'unavailable', /older than 0\.0\.\d+/);
   });
 
   it('prefers a stored login to an inherited key, and never starts with neither', async () => {

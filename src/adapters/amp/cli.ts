@@ -4,13 +4,13 @@ import { describeCli } from '../describe-cli.ts';
 
 export const vendor = 'amp';
 
-export const cli = describeCli(vendor, {
-  configDirVariable: 'XDG_DATA_HOME',
-  credentialVariables: ['AMP_API_KEY'],
-});
-
-/** The oldest that Fleet's flags were checked against. */
-export const minVersion = '0.0.1790142911';
+export const cli = {
+  ...describeCli(vendor, {
+    configDirVariable: 'XDG_DATA_HOME',
+    credentialVariables: ['AMP_API_KEY'],
+  }),
+  minVersion: '0.0.1790142911',
+};
 
 /** The lower levels rest on a delegate that is a POSIX shell script. */
 export const levels: PermissionLevel[] =

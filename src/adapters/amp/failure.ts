@@ -1,7 +1,7 @@
 import { signInError } from '../../core/adapter/cli.ts';
 import type { Account, FailureKind } from '../../core/adapter/contract.ts';
 import { AgentError, failureOf } from '../../core/adapter/failure.ts';
-import { cli, minVersion } from './cli.ts';
+import { cli } from './cli.ts';
 
 const causes: [RegExp, FailureKind][] = [
   [/\b(402|429)\b|paid credits|out of credits|insufficient credit|rate limit/i, 'limit'],
@@ -16,8 +16,6 @@ export function explain(error: unknown, account?: Account): unknown {
   if (message.includes('Not logged in')) return signInError(cli, account);
   if (/Invalid or missing API key|Unauthorized/i.test(message))
     return signInError(cli, account, 'had its login or API key refused');
-  if (message.includes('unknown option'))
-    return new AgentError('unavailable', `Fleet needs ${cli.title} ${minVersion} or later. ${message}`);
   const [, kind] = causes.find(([pattern]) => pattern.test(message)) ?? [];
   return kind ? new AgentError(kind, message) : error;
 }
