@@ -2,9 +2,10 @@ import { client, type ClientApp } from '@agentclientprotocol/sdk';
 import { environmentFor } from '../../core/adapter/cli.ts';
 import { AgentError } from '../../core/adapter/failure.ts';
 import type { Launch } from '../../core/process/agent-process.ts';
+import { outputOf } from '../../core/process/output.ts';
 import { Connection } from './connection.ts';
 import type { Descriptor, Settings } from './descriptor.ts';
-import { outputOf, Session } from './session.ts';
+import { Session } from './session.ts';
 
 export interface Visit extends Pick<Launch, 'signal'>, Settings {
   conversationId?: string;
@@ -65,7 +66,8 @@ async function open(descriptor: Descriptor, visit: Visit, env: NodeJS.ProcessEnv
 
 async function tooOld({ cli, version: needed }: Descriptor, launch: Launch): Promise<AgentError | undefined> {
   if (!needed) return undefined;
-  const [found] = /\d+\.\d+\.\d+/.exec(await outputOf(cli, { ...launch, args: ['--version'] })) ?? [];
+  const printed = await outputOf(cli, { ...launch, args: ['--version'] }).catch(() => '');
+  const [found] = /\d+\.\d+\.\d+/.exec(printed) ?? [];
   if (!found || found.localeCompare(needed, 'en', { numeric: true }) >= 0) return undefined;
   return new AgentError(
     'unavailable',

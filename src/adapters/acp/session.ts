@@ -1,4 +1,3 @@
-import { text as readText } from 'node:stream/consumers';
 import {
   PROTOCOL_VERSION,
   type AgentCapabilities,
@@ -7,9 +6,9 @@ import {
   type SessionConfigOption,
   type SessionConfigSelect,
 } from '@agentclientprotocol/sdk';
-import type { Cli } from '../../core/adapter/cli.ts';
 import { AgentError } from '../../core/adapter/failure.ts';
-import { AgentProcess, type Launch } from '../../core/process/agent-process.ts';
+import type { Launch } from '../../core/process/agent-process.ts';
+import { outputOf } from '../../core/process/output.ts';
 import type { Connection } from './connection.ts';
 import type { Descriptor } from './descriptor.ts';
 import { errorOf, loadingErrorOf } from './failure.ts';
@@ -122,10 +121,4 @@ export class Session {
       ?.filter((option) => option.type === 'select')
       .find((option) => option.category === category || option.id === category);
   }
-}
-
-export function outputOf(cli: Cli, launch: Launch): Promise<string> {
-  const { stdin, stdout } = new AgentProcess(cli, launch);
-  stdin.end();
-  return readText(stdout);
 }

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { call } from '../steps.ts';
 import { chatCompletions } from './chat-completions.ts';
@@ -19,7 +22,7 @@ export const copilot: Vendor = {
     COPILOT_PKG_CACHE_HOME: join(import.meta.dirname, '../node_modules/.cache/copilot'),
   }),
 
-  // A GitHub login works only against GitHub's servers, so every folder uses the provider's key.
+  // Offline, every folder uses the provider's key.
   login: () => ({ credential, files: {} }),
 
   boilerplate: /<(current_datetime|system_reminder|reminder)>.*?<\/\1>\n*/gs,
@@ -37,3 +40,21 @@ export const copilot: Vendor = {
     }
   },
 };
+
+/** Signs the CLI in to a GitHub of the test's own, which knows a quota and no models. */
+export async function signInToGitHub(env: NodeJS.ProcessEnv, usedPercent: number): Promise<void> {
+  const server = createServer((request, response) => {
+    const left = 100 - usedPercent;
+    const premium_interactions = { entitlement: 100, remaining: left, percent_remaining: left, unlimited: false };
+    const user = { login: 'test', endpoints: { api: url, telemetry: url }, quota_snapshots: { premium_interactions } };
+    const known = request.url === '/copilot_internal/user';
+    response.writeHead(known ? 200 : 404, { 'content-type': 'application/json' });
+    response.end(JSON.stringify(known ? user : {}));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  for (const name of Object.keys(env)) if (/^COPILOT_(OFFLINE|PROVIDER)/.test(name)) delete env[name];
+  // The CLI caches what it learns of a token.
+  Object.assign(env, { COPILOT_DEBUG_GITHUB_API_URL: url, GH_TOKEN: `gho_made_up_${usedPercent}` });
+}

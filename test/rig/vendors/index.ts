@@ -2,6 +2,7 @@ import type { Action, Fail, Step } from '../steps.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import { copilot } from './copilot.ts';
+import { cursor } from './cursor.ts';
 import { gemini } from './gemini.ts';
 import { opencode } from './opencode.ts';
 
@@ -44,7 +45,7 @@ export interface JsonReply {
   body: object;
 }
 
-const table = { 'claude-code': claudeCode, codex, gemini, opencode, copilot };
+const table = { 'claude-code': claudeCode, codex, gemini, opencode, copilot, cursor };
 
 export type VendorName = keyof typeof table;
 

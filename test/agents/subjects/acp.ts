@@ -1,0 +1,9 @@
+import { loadBuiltIn } from '../../../src/adapters/load.ts';
+import { acpSubject } from '../acp-harness.ts';
+
+/** The generic adapter, on a real agent of which it knows nothing. */
+export default async () => ({
+  ...(await acpSubject('copilot')),
+  adapter: await loadBuiltIn('acp', { args: ['--acp', '--no-auto-update'] })!,
+  account: { vendor: 'acp', command: 'copilot' },
+});

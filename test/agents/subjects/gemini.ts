@@ -1,0 +1,3 @@
+import { acpSubject } from '../acp-harness.ts';
+
+export default () => acpSubject('gemini');
