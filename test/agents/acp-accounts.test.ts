@@ -67,6 +67,8 @@ describeAcp('accounts', ['copilot'], (agent) => {
 
     await signInToGitHub(process.env, 40);
     assert.equal((await agent.adapter.authStatus()).mode, 'subscription');
+    const models = await agent.adapter.availableModels();
+    assert.equal(models.find(({ id }) => id === 'gpt-5-mini')?.latencyClass, 'fast', JSON.stringify(models));
 
     delete process.env.GH_TOKEN;
     assert.match((await agent.adapter.authStatus()).detail!, /signed out.*copilot login$/);

@@ -23,7 +23,7 @@ export function acpAdapter(descriptor: Descriptor): Adapter {
     ...{ vendor, levels, startupFiles, quota },
     capabilities: { resume: true, steer: descriptor.steersMidRun ? 'mid-run' : 'turn' },
     runTurn: (turn) => new AcpTurn(turn, descriptor).run(),
-    availableModels: (account) => probe(account, modelsOf),
+    availableModels: descriptor.availableModels ?? ((account) => probe(account, modelsOf)),
 
     authStatus: (account) =>
       probe<AuthStatus>(account, (session) => descriptor.login?.(session) ?? { loggedIn: true }).catch(
@@ -48,11 +48,15 @@ export function acpAdapter(descriptor: Descriptor): Adapter {
   });
 }
 
+export function latencyOf(model: string): ModelInfo['latencyClass'] {
+  return fastModel.test(model) ? 'fast' : 'slow';
+}
+
 function modelsOf({ models: { current, offered } }: Session): ModelInfo[] {
   return offered.map(({ value, name }) => ({
     id: value,
     label: name,
-    latencyClass: fastModel.test(value) ? 'fast' : 'slow',
+    latencyClass: latencyOf(value),
     default: value === current,
   }));
 }

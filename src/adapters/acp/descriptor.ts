@@ -14,7 +14,9 @@ import type { ToolCall } from './tool-call.ts';
 
 /** All that sets one agent apart from the Agent Client Protocol as it is written. */
 export interface Descriptor
-  extends Pick<Adapter, 'vendor' | 'levels' | 'startupFiles'>, Partial<Pick<Adapter, 'quota'>> {
+  extends
+    Pick<Adapter, 'vendor' | 'levels' | 'startupFiles'>,
+    Partial<Pick<Adapter, 'quota' | 'availableModels'>> {
   cli: Cli;
   /** The oldest version that is known to work. An older one is tried, and blamed if it fails to start. */
   version?: string;

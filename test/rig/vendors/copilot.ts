@@ -41,15 +41,27 @@ export const copilot: Vendor = {
   },
 };
 
-/** Signs the CLI in to a GitHub of the test's own, which knows a quota and no models. */
+/** Signs the CLI in to a GitHub of the test's own, which knows a quota and one model. */
 export async function signInToGitHub(env: NodeJS.ProcessEnv, usedPercent: number): Promise<void> {
   const server = createServer((request, response) => {
     const left = 100 - usedPercent;
-    const premium_interactions = { entitlement: 100, remaining: left, percent_remaining: left, unlimited: false };
-    const user = { login: 'test', endpoints: { api: url, telemetry: url }, quota_snapshots: { premium_interactions } };
-    const known = request.url === '/copilot_internal/user';
-    response.writeHead(known ? 200 : 404, { 'content-type': 'application/json' });
-    response.end(JSON.stringify(known ? user : {}));
+    const premium_interactions = {
+      entitlement: 100,
+      remaining: left,
+      percent_remaining: left,
+      unlimited: false,
+    };
+    const user = {
+      login: 'test',
+      endpoints: { api: url, telemetry: url },
+      quota_snapshots: { premium_interactions },
+    };
+    const capabilities = { type: 'chat', supports: { tool_calls: true }, limits: {} };
+    const model = { id: 'gpt-5-mini', name: 'GPT-5 mini', model_picker_enabled: true, capabilities };
+    const body = { '/copilot_internal/user': user, '/models': { data: [model] } }[request.url!];
+    response
+      .writeHead(body ? 200 : 404, { 'content-type': 'application/json' })
+      .end(JSON.stringify(body ?? {}));
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;

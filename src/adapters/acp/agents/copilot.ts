@@ -5,7 +5,7 @@ import { describeCli } from '../../describe-cli.ts';
 import { acpAdapter } from '../adapter.ts';
 import type { Descriptor } from '../descriptor.ts';
 import { describeFailure } from '../failure.ts';
-import { readQuota } from './copilot-quota.ts';
+import { readModels, readQuota } from './copilot-headless.ts';
 
 type SessionEvent =
   | { type: 'session.error'; data: { errorType: string; message: string; statusCode?: number } }
@@ -77,6 +77,7 @@ const copilot: Descriptor = {
     loggedIn: true,
     mode: env.COPILOT_PROVIDER_BASE_URL ? 'custom-provider' : 'subscription',
   }),
+  availableModels: (account) => readModels(cli, account),
   quota: (account) => readQuota(cli, account),
   terminalArgs: (id, { model, effort, permissions }) => [
     `--resume=${id}`,

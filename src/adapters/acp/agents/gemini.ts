@@ -1,12 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { parse } from 'jsonc-parser';
 import type { Adapter } from '../../../core/adapter/contract.ts';
 import { rejectUnknownOptions } from '../../../core/adapter/options.ts';
 import { sumUsage } from '../../../core/adapter/usage.ts';
 import { describeCli } from '../../describe-cli.ts';
 import { acpAdapter } from '../adapter.ts';
 import type { Descriptor } from '../descriptor.ts';
+
+interface Settings {
+  security?: { auth?: { selectedType?: string } };
+}
 
 const loginModes: Record<string, string> = { 'oauth-personal': 'subscription', 'gemini-api-key': 'api-key' };
 const approvalModes = { 'read-only': 'plan', edit: 'auto_edit', full: 'yolo' };
@@ -70,9 +75,8 @@ export function createAdapter(options: Record<string, unknown>): Adapter {
 
 /** The way of signing in that the user chose. Asking the agent for another would delete its Google login. */
 function savedLogin({ GEMINI_CLI_HOME: home = homedir() }: NodeJS.ProcessEnv): string | undefined {
-  // The file may hold comments, so it is no JSON.
-  const settings = textAt(join(home, '.gemini', 'settings.json'));
-  return /^(?!\s*\/\/).*"selectedType"\s*:\s*"([^"]+)"/m.exec(settings)?.[1];
+  const settings = parse(textAt(join(home, '.gemini', 'settings.json'))) as Settings | undefined;
+  return settings?.security?.auth?.selectedType;
 }
 
 /** A key in a repository's `.env` is its application's, and Gemini CLI would spend it in place of the user's. */

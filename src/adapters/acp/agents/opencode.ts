@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { parse, type ParseError } from 'jsonc-parser';
 import { signInError } from '../../../core/adapter/cli.ts';
 import type { Adapter, AuthStatus, TokenUsage } from '../../../core/adapter/contract.ts';
 import { AgentError } from '../../../core/adapter/failure.ts';
@@ -112,11 +113,10 @@ export function createAdapter(options: Record<string, unknown>): Adapter {
 }
 
 function configIn(env: NodeJS.ProcessEnv): { agent?: object; experimental?: object } {
-  try {
-    return JSON.parse(env.OPENCODE_CONFIG_CONTENT || '{}') as object;
-  } catch (error) {
-    throw new AgentError('unavailable', `OPENCODE_CONFIG_CONTENT is not JSON. ${String(error)}`);
-  }
+  const errors: ParseError[] = [];
+  const config = parse(env.OPENCODE_CONFIG_CONTENT || '{}', errors, { allowTrailingComma: true }) as object;
+  if (!errors[0]) return config;
+  throw new AgentError('unavailable', `OPENCODE_CONFIG_CONTENT is not JSON, at offset ${errors[0].offset}.`);
 }
 
 /** A login holds many providers, and any may serve a mission. So one key among them makes it metered. */
