@@ -102,5 +102,7 @@ async function installFromNpm(folder: string): Promise<void> {
   for (const cwd of [vscode, join(vscode, 'extensions')]) {
     await npm(cwd, 'install', '--omit=dev', '--ignore-scripts');
   }
-  await npm(vscode, 'rebuild', '@vscode/spdlog', '@parcel/watcher', 'node-pty');
+  await npm(vscode, 'rebuild', '@vscode/spdlog', '@parcel/watcher');
+  // The terminal. `npm rebuild` would also run a script of its own that needs a download.
+  await npm(join(vscode, 'node_modules/node-pty'), 'exec', '--call', 'node-gyp rebuild');
 }
