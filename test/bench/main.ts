@@ -1,7 +1,8 @@
 import { cpus, totalmem } from 'node:os';
 
-const all = ['start', 'agents', 'landing', 'footprint', 'editor', 'routing'];
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
+const usual = ['start', 'agents', 'landing', 'footprint', 'editor', 'routing'];
+const all = [...usual, 'faults', 'soak'];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : usual;
 
 const memory = Math.round(totalmem() / 2 ** 30);
 console.log(

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FleetError } from '../errors.ts';
 import { makePrivateFolder, randomId, readJson } from '../files.ts';
-import { firstLine } from '../format.ts';
+import { firstLine, lastLines } from '../format.ts';
 import { openPeer, type Peer } from '../ipc/peer.ts';
 import { connect, newSocketPath } from '../ipc/socket.ts';
 import type { FleetLocation } from '../location.ts';
@@ -127,7 +127,10 @@ export class JobHandle {
     const log = jobFile(this.location, this.job.id, 'log');
     await this.kill();
     const printed = existsSync(log) ? readFileSync(log, 'utf8') : '';
-    await this.watcher.onEnd(this.status, firstLine(/^\w*Error\b.*/m.exec(printed)?.[0] ?? '', 200));
+    await this.watcher.onEnd(
+      this.status,
+      firstLine(/^\w*Error\b.*/m.exec(printed)?.[0] ?? lastLines(printed, 1), 200),
+    );
     const socketFile = process.platform === 'win32' ? [] : [this.job.socket];
     for (const path of [log, jobFile(this.location, this.job.id, 'json'), ...socketFile])
       rmSync(path, { force: true });

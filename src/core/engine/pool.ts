@@ -1,5 +1,6 @@
 import type { JobStatus, RemovalSpec, SpareSpec } from '../runner/protocol.ts';
 import type { JobRef, PoolEntry } from '../state/records.ts';
+import { dropCopy } from '../state/recovery.ts';
 import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
 import type { Deck } from './deck.ts';
@@ -41,6 +42,7 @@ export class Pool {
   /** Removes a worktree in the background, unless something in it would be lost. */
   retire(worktree: string, savedAs?: string): void {
     const { journal, source } = this.deck;
+    if (this.isOurs(worktree)) dropCopy(worktree);
     if (!this.isOurs(worktree)) {
       journal.record({ type: 'pool', worktree });
     } else if (this.isOpenInWindow(worktree)) {

@@ -8,6 +8,7 @@ import {
   type ActiveRun,
   type MissionRecord,
 } from '../state/records.ts';
+import { copyRecord, recoverRecords } from '../state/recovery.ts';
 import { appendToTranscript } from '../state/transcript-writer.ts';
 import { transcriptPath } from '../state/transcript.ts';
 import { clearStaleLocks, isCheckedOut } from '../worktrees/checkout.ts';
@@ -25,7 +26,9 @@ export class Runs {
   readonly handles = new Map<string, JobHandle>();
 
   constructor(private readonly deck: Deck) {
-    for (const record of deck.journal.state.missions.values()) if (record.run) this.watch(record, record.run);
+    const { location, journal } = deck;
+    if (journal.isSuspect) journal.record(...recoverRecords(location, journal.state));
+    for (const record of journal.state.missions.values()) if (record.run) this.watch(record, record.run);
   }
 
   start(record: MissionRecord, { ship, level, model, metered, reason }: Place, worktree: string): void {
@@ -42,6 +45,7 @@ export class Runs {
     launchJob(location, programs, spec, (job) => {
       journal.record({ type: 'run-started', id: mission.id, job, ship: ship.id, level, worktree, reason });
       if (record.run) this.watch(record, record.run);
+      copyRecord(location, record);
     });
   }
 
@@ -87,6 +91,8 @@ export class Runs {
     const { location, journal, registry, source } = this.deck;
     const { outcome, work = record.work, usage = {}, delivered = [], refusals = [] } = status;
     const { worktree, key, mission } = record;
+    // This is called again after a fault, which may have come once the end was journalled.
+    if (record.run?.job.id !== run.job.id) return;
 
     if (worktree && outcome?.state !== 'done') await clearStaleLocks(worktree, work.branch);
     if (worktree && !outcome && work.branch && isCheckedOut(worktree)) {
@@ -124,6 +130,7 @@ export class Runs {
       ...(landsByItself ? [{ type: 'landing', id: mission.id, landing } as const] : []),
     );
     this.handles.delete(mission.id);
+    copyRecord(location, record);
   }
 
   private prerequisite(id: string, dependant: MissionRecord): Prerequisite {

@@ -43,11 +43,12 @@ export function jobMarker(jobId: string): Record<string, string> {
 /** To lay over an environment, for a process that no sweep may end. */
 export function withoutMarkers(): NodeJS.ProcessEnv {
   const markers = Object.keys(process.env).filter((name) => name.startsWith(MARKER_PREFIX));
-  return Object.fromEntries(markers.map((name) => [name, undefined]));
+  return Object.fromEntries(markers.map((name) => [name, '0']));
 }
 
-export function markerText(jobId: string): string {
-  return `${MARKER_PREFIX}${jobId}=`;
+/** How the marker looks in a list of processes. At 0, the process and its children are spared. */
+export function markerText(jobId: string, value: 0 | 1 = 1): string {
+  return `${MARKER_PREFIX}${jobId}=${value}`;
 }
 
 function without(env: NodeJS.ProcessEnv, unwanted: (name: string) => boolean): NodeJS.ProcessEnv {

@@ -39,9 +39,16 @@ export async function findJobProcesses(jobId: string, recorded: readonly Process
   );
 
   const children = new Map<number, ProcessInfo[]>();
-  for (const it of all) children.set(it.parent, [...(children.get(it.parent) ?? []), it]);
+  for (const it of all)
+    children
+      .set(it.parent, children.get(it.parent) ?? [])
+      .get(it.parent)
+      ?.push(it);
   // A set's iterator also visits what is added on the way.
-  for (const { pid } of found) children.get(pid)?.forEach((child) => found.add(child));
+  for (const { pid } of found) {
+    for (const child of children.get(pid) ?? [])
+      if (!child.readLaunch().includes(markerText(jobId, 0))) found.add(child);
+  }
 
   return [...found].filter(({ pid }) => pid !== process.pid).map(({ pid, start }) => ({ pid, start }));
 }

@@ -43,6 +43,11 @@ export class Job {
       void engine.closed.then(() => this.reporter.listeners.delete(report));
       report(this.reporter.published());
     });
+    // As from a timer in an adapter's code, or a full disk.
+    process.once('uncaughtException', (error) => {
+      const message = `Its runner crashed: ${messageOf(error)}.`;
+      void this.halt({ state: 'failed', reason: message, failure: { kind: 'died', message } });
+    });
     const census = setInterval(() => void this.takeCensus(), CENSUS_INTERVAL_MS);
 
     const ending = await work().catch((error: unknown) => this.halted ?? failure(error));

@@ -24,6 +24,8 @@ export type JournalEvent =
   /** `ref` holds all of the work, and `branchTip` is what of it was committed. */
   | { type: 'discarded'; id: string; ref?: string; branchTip?: string }
   | { type: 'restored'; id: string }
+  /** The record as it was found beside a worktree, after the journal was damaged. */
+  | { type: 'recovered'; record: MissionRecord }
   | ({ id: string } & MissionEvent);
 
 type MissionEvent =
@@ -92,6 +94,10 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
     case 'pool':
       if (event.entry) state.pool.set(event.worktree, event.entry);
       else state.pool.delete(event.worktree);
+      return;
+    case 'recovered':
+      state.missions.set(event.record.mission.id, event.record);
+      if (event.record.worktree) state.pool.delete(event.record.worktree);
       return;
     case 'batch':
       state.batch = event.batch;

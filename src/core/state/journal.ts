@@ -9,6 +9,8 @@ const FORMAT = 1;
 /** The append-only record of a fleet, and the state that it adds up to. Only the engine writes it. */
 export class Journal {
   readonly state = emptyState();
+  /** Whether it was missing, or ended in the middle of a line, so that events may have been lost. */
+  readonly isSuspect: boolean;
   private readonly file: number;
   /** What the next write must begin with: the header, or a line break after a torn line. */
   private preface: string;
@@ -29,7 +31,8 @@ export class Journal {
         );
       }
     }
-    const lineBreak = text && !text.endsWith('\n') ? '\n' : '';
+    this.isSuspect = !text.endsWith('\n');
+    const lineBreak = text && this.isSuspect ? '\n' : '';
     this.preface = lineBreak + (lines.length === 0 ? `${JSON.stringify({ format: FORMAT })}\n` : '');
     this.file = openSync(path, 'a');
     fchmodSync(this.file, 0o600);

@@ -19,7 +19,7 @@ describe('a detached program', () => {
     const { ELECTRON_RUN_AS_NODE, FLEET_JOB_inner, FLEET_JOB_outer } = options.env;
     assert.deepEqual(
       [options.detached, ELECTRON_RUN_AS_NODE, FLEET_JOB_inner, FLEET_JOB_outer],
-      [true, '1', '1', undefined],
+      [true, '1', '1', '0'],
     );
   });
 });
