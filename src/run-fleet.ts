@@ -1,6 +1,6 @@
 import { whenAborted } from './core/adapter/deferred.ts';
 import { formatProblem } from './core/config/files.ts';
-import { isUnderWay, type FleetSnapshot, type MissionView, type ShipView } from './core/engine/snapshot.ts';
+import { hasSucceeded, isUnderWay, type FleetSnapshot, type MissionView, type ShipView } from './core/engine/snapshot.ts';
 import { UsageError } from './core/errors.ts';
 import { locateFleet } from './core/location.ts';
 import { openFleet } from './fleet.ts';
@@ -46,7 +46,7 @@ export async function runFleetWith(programs: string, options: RunFleetOptions): 
     const { ships } = await settled;
 
     const missions = own();
-    return { ok: missions.every(({ state }) => state === 'done' || state === 'merged'), missions, ships };
+    return { ok: missions.every(hasSucceeded), missions, ships };
   } finally {
     await session.close();
   }

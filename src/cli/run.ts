@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import type { FleetSession } from '../core/engine/session.ts';
-import { isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
+import { hasSucceeded, isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
 import { UsageError } from '../core/errors.ts';
 import { startingPoint } from '../core/git/starting-point.ts';
 import { requireValid, withFleet, type Cli } from './context.ts';
@@ -105,8 +105,8 @@ export function runAndWait(
       const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
       for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
       output.result(fleetDocument(session.snapshot));
-      const isThere = ({ state, landing }: MissionView): boolean =>
-        state === 'merged' || (goal === 'run' && state === 'done' && !landing);
+      const isThere = (mission: MissionView): boolean =>
+        (goal === 'run' ? hasSucceeded(mission) : mission.state === 'merged');
       if (!missions.every(isThere)) process.exitCode = 1;
     },
     { schedules: true },

@@ -1,23 +1,35 @@
-import { text } from 'node:stream/consumers';
-import { builtInStartupFiles } from '../adapters/startup-files.ts';
-import { Lander } from '../core/landing/lander.ts';
-import { loadAdapter } from './load-adapter.ts';
+import { json } from 'node:stream/consumers';
 import { dropNodeSwitch } from '../core/process/environment.ts';
 import { prepareSpare, retireWorktree } from '../core/runner/chores.ts';
 import { Job } from '../core/runner/job.ts';
 import type { JobOrders } from '../core/runner/protocol.ts';
 import { carryOutRun } from '../core/runner/run.ts';
+import { loadAdapter } from './load-adapter.ts';
+
+async function carryOut(orders: JobOrders): Promise<void> {
+  const { location } = orders;
+  const job = new Job(orders);
+  switch (orders.kind) {
+    case 'run':
+      return carryOutRun(job, location, orders, loadAdapter);
+    case 'spare':
+      return job.carryOut(() => prepareSpare(location, orders));
+    case 'removal':
+      return job.carryOut(() => retireWorktree(location, orders));
+    case 'landing': {
+      const { Lander } = await import('../core/landing/lander.ts');
+      const { builtInStartupFiles } = await import('../adapters/startup-files.ts');
+      return job.carryOut(() => new Lander(job, orders, builtInStartupFiles).landAll());
+    }
+  }
+}
 
 dropNodeSwitch();
-const orders = JSON.parse(await text(process.stdin)) as JobOrders;
-const { location } = orders;
-const job = new Job(orders);
-
-if (orders.kind === 'run') await carryOutRun(job, location, orders, loadAdapter);
-else if (orders.kind === 'landing')
-  await job.carryOut(() => new Lander(job, orders, builtInStartupFiles).landAll());
-else if (orders.kind === 'spare') await job.carryOut(() => prepareSpare(location, orders));
-else await job.carryOut(() => retireWorktree(location, orders));
-
-// An adapter may have left timers or connections open.
-process.exit();
+try {
+  await carryOut((await json(process.stdin)) as JobOrders);
+} catch (error) {
+  console.error(error);
+} finally {
+  // An adapter may have left timers or connections open.
+  process.exit();
+}

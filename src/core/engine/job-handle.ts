@@ -17,6 +17,7 @@ import {
   type JobStatus,
   type RunnerMethods,
 } from '../runner/protocol.ts';
+import { Secrets } from '../secrets.ts';
 import type { JobRef } from '../state/records.ts';
 
 /** Starts a runner. It gets its orders only after `journal` has noted it, so none ever works unrecorded. */
@@ -126,7 +127,9 @@ export class JobHandle {
   private async finish(): Promise<void> {
     const log = jobFile(this.location, this.job.id, 'log');
     await this.kill();
-    const printed = existsSync(log) ? readFileSync(log, 'utf8') : '';
+    const secrets = new Secrets();
+    secrets.addCredentialsIn(process.env);
+    const printed = existsSync(log) && !this.status.outcome ? secrets.mask(readFileSync(log, 'utf8')) : '';
     await this.watcher.onEnd(
       this.status,
       firstLine(/^\w*Error\b.*/m.exec(printed)?.[0] ?? lastLines(printed, 1), 200),

@@ -158,3 +158,8 @@ export function isUnderWay({ state, blocked, landing }: MissionView): boolean {
   if (state === 'done') return landing === 'queued' || landing === 'verifying';
   return state === 'running' || state === 'needs-input' || (state === 'queued' && !blocked);
 }
+
+/** Whether a mission that is no longer under way got as far as it was meant to. */
+export function hasSucceeded({ state, landing }: MissionView): boolean {
+  return state === 'merged' || (state === 'done' && !landing);
+}

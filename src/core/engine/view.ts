@@ -61,7 +61,7 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
   const pending = record.messages.filter(({ id, delivered }) => !delivered && !live.delivered?.includes(id));
   const warnings = [
     ...(live.stalled ? ['It has been silent for longer than stall_threshold_min.'] : []),
-    ...(state === 'merged' ? [] : outdatedPrerequisites(work.builtOn, records)),
+    ...(state === 'merged' ? [] : [...(work.warnings ?? []), ...outdatedPrerequisites(work.builtOn, records)]),
     ...(sources.clashes.get(mission.id) ?? []),
   ];
   return {

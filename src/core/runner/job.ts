@@ -81,6 +81,5 @@ export class Job {
 
 function failure(error: unknown): Ending {
   if (error instanceof FleetError) return { state: 'failed', reason: error.message };
-  console.error(error);
   return { state: 'failed', reason: `Unexpected error: ${messageOf(error)}` };
 }

@@ -123,6 +123,8 @@ export interface Work {
   unconfirmed?: boolean;
   /** Globs of the files that its agent runs at start. */
   startupFiles?: readonly string[];
+  /** Things that the user should know about its worktree. */
+  warnings?: string[];
   /** A digest of the changes to agents' start-up files that the user has approved. */
   approvedStartup?: string;
 }
