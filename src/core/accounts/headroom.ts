@@ -32,7 +32,12 @@ const UNDATED_MS = 15 * 60_000;
 const OVERTAKEN_MS = 60_000;
 
 /** How much an account can still do for a model. Without one, only what binds all models counts. */
-export function headroomOf(facts: QuotaFacts, ceiling: number, model: string | undefined, now: number): Headroom {
+export function headroomOf(
+  facts: QuotaFacts,
+  ceiling: number,
+  model: string | undefined,
+  now: number,
+): Headroom {
   const { reading } = facts;
   const windows = reading?.quota.windows.filter((window) => binds(window, model)) ?? [];
   const [gate] = [...limitGates(facts, model), ...(reading ? readingGates(reading, windows, ceiling) : [])]

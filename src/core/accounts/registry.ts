@@ -23,13 +23,24 @@ export interface Standing extends ShipReport, QuotaFacts {
 interface Probe {
   ended: Promise<void>;
   awaitsReport: boolean;
-  undecidedUntil?: number;
+  awaitsQuota: boolean;
+  isDecisive: boolean;
+  worthWaitingUntil: number;
+}
+
+/** How old each kind of answer may be. */
+interface Ages {
+  report: number;
+  quota: number;
 }
 
 const LATELY_MS = 7 * 24 * 60 * 60_000;
+/** How long missions wait for a probe. They do not wait for a vendor that had no answer last time. */
 const PATIENCE_MS = 3000;
-/** On a slow machine the report comes late, and the quota just after it. */
-const QUOTA_LAG_MS = 1000;
+/** A ship that was never heard from counts as metered, and would lose its place in the order. */
+const FIRST_PATIENCE_MS = 10_000;
+/** Once the report is in, the agent is up, and its quota should follow. */
+const QUOTA_LAG_MS = 2000;
 /** A vendor that has no answer may be throttling, so the pauses double this many times. */
 const MOST_DOUBLINGS = 3;
 
@@ -64,7 +75,7 @@ export class Registry {
       limit: this.read('limit', account),
       hasSubscription: isSubscription(report) || Date.now() - lapsedAt < LATELY_MS,
       checking: probe?.awaitsReport ?? false,
-      undecidedUntil: probe?.undecidedUntil,
+      undecidedUntil: probe?.isDecisive ? probe.worthWaitingUntil : undefined,
     };
   }
 
@@ -85,38 +96,12 @@ export class Registry {
 
   /**
    * Asks for what is older than the given ages, and resolves when the answers are in.
-   * With `decisive`, missions wait a moment for them, but not for a vendor that had no answer last time.
+   * With `decisive`, missions wait a moment for them, as they always do for a ship's first.
    */
-  refresh(ship: Ship, ages: { report: number; quota: number }, { decisive = false } = {}): Promise<void> {
-    const { account, agent } = this.keysOf(ship);
-    const running = this.probes.get(agent);
-    if (running || this.closing.signal.aborted) return running?.ended ?? Promise.resolve();
-
-    const now = Date.now();
-    const report = now - (this.read('report', agent)?.at ?? 0) >= ages.report;
-    const { at: askedAt = 0, misses = 0 } = this.read('asked', account) ?? {};
-    const quota =
-      now - (this.read('reading', account)?.at ?? 0) >= ages.quota &&
-      now - askedAt >= ages.quota * 2 ** Math.min(misses, MOST_DOUBLINGS);
-    if (!report && !quota) return Promise.resolve();
-
-    // Written first, so that another window does not ask too.
-    if (quota) this.write('asked', account, { at: now, misses: misses + 1 });
-    const orders = { ship, location: this.location, report, quota };
-    const probe: Probe = {
-      awaitsReport: report,
-      undecidedUntil: decisive && (report || misses === 0) ? now + PATIENCE_MS : undefined,
-      ended: runProbe(this.programs, orders, this.closing.signal, (finding) =>
-        this.note(ship, probe, finding),
-      ).then(() => {
-        // One that crashed or hung tells nothing, so the ship is left for a run to try.
-        if (probe.awaitsReport && !this.closing.signal.aborted) this.note(ship, probe, { report: {} });
-        this.probes.delete(agent);
-        this.onChange();
-      }),
-    };
-    this.probes.set(agent, probe);
-    return probe.ended;
+  refresh(ship: Ship, ages: Ages, { decisive = false } = {}): Promise<void> {
+    const probe = this.probes.get(this.keysOf(ship).agent) ?? this.startProbe(ship, ages);
+    if (probe && decisive) probe.isDecisive = true;
+    return probe?.ended ?? Promise.resolve();
   }
 
   async close(): Promise<void> {
@@ -125,18 +110,59 @@ export class Registry {
     await Promise.all([...this.probes.values()].map(({ ended }) => ended));
   }
 
+  private startProbe(ship: Ship, ages: Ages): Probe | undefined {
+    const { account, agent } = this.keysOf(ship);
+    const { signal } = this.closing;
+    const now = Date.now();
+    const last = this.read('report', agent);
+    const asked = this.read('asked', account) ?? { at: 0, misses: 0 };
+    const report = now - (last?.at ?? 0) >= ages.report;
+    const isQuotaDue =
+      now - (this.read('reading', account)?.at ?? 0) >= ages.quota &&
+      now - asked.at >= ages.quota * 2 ** Math.min(asked.misses, MOST_DOUBLINGS);
+    // An agent that was missing or signed out never got as far as its vendor.
+    const quota = isQuotaDue || (report && last?.problem !== undefined);
+    if (signal.aborted || (!report && !quota)) return undefined;
+
+    // Written first, so that another window does not ask too.
+    if (quota) this.write('asked', account, { at: now, misses: asked.misses + 1 });
+    const conclude = (): void => {
+      // One that crashed or hung tells nothing, so the ship is left for a run to try.
+      if (probe.awaitsReport && !signal.aborted) this.note(ship, probe, { report: {} });
+      // A vendor that was given no time to answer has not failed to.
+      if (probe.awaitsQuota && signal.aborted && Date.now() - now < PATIENCE_MS)
+        this.write('asked', account, asked);
+      this.probes.delete(agent);
+      this.onChange();
+    };
+    const orders = { ship, location: this.location, report, quota };
+    const patience = !last ? FIRST_PATIENCE_MS : report || asked.misses === 0 ? PATIENCE_MS : 0;
+    const probe: Probe = {
+      awaitsReport: report,
+      awaitsQuota: quota,
+      isDecisive: !last,
+      worthWaitingUntil: now + patience,
+      ended: runProbe(this.programs, orders, signal, (finding) => this.note(ship, probe, finding))
+        .then(conclude)
+        .catch(this.onFault),
+    };
+    this.probes.set(agent, probe);
+    return probe;
+  }
+
   private note(ship: Ship, probe: Probe, { report, quota }: Finding): void {
     const { account, agent } = this.keysOf(ship);
     const at = Date.now();
     try {
       if (report) {
         probe.awaitsReport = false;
-        probe.undecidedUntil &&= Math.max(probe.undecidedUntil, at + QUOTA_LAG_MS);
+        probe.worthWaitingUntil = at + QUOTA_LAG_MS;
         const last = this.read('report', agent);
         const next = { ...last, problem: undefined, ...report, at };
         const hasLapsed = last && isSubscription(last) && !isSubscription(next);
         this.write('report', agent, hasLapsed ? { ...next, lapsedAt: at } : next);
       }
+      if (quota !== undefined) probe.awaitsQuota = false;
       if (quota) {
         noteQuota(this.location.home, account, quota);
         this.write('asked', account, { at, misses: 0 });
