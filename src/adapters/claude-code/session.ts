@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { environmentFor } from '../../core/adapter/cli.ts';
+import { environmentFor, signInError } from '../../core/adapter/cli.ts';
+import type { Account } from '../../core/adapter/contract.ts';
 import { deferred, type Deferred } from '../../core/adapter/deferred.ts';
 import { AgentProcess, type Launch } from '../../core/process/agent-process.ts';
 import { readJsonLines } from '../../core/process/lines.ts';
@@ -17,6 +18,7 @@ const headlessEnv = {
 /** One running `claude`, and the control requests that can be put to it. */
 export class Session {
   readonly process: AgentProcess;
+  readonly #account?: Account;
   readonly #inherited?: Record<string, string>;
   readonly #replies = new Map<string, Deferred<unknown>>();
 
@@ -26,6 +28,7 @@ export class Session {
     warn?: (text: string) => void,
   ) {
     const { env, inherited } = environmentFor(cli, launch.account);
+    this.#account = launch.account;
     this.#inherited = inherited;
     this.process = new AgentProcess(cli, {
       ...launch,
@@ -60,9 +63,17 @@ export class Session {
   /**
    * The process starts without inherited credentials, which would beat a subscription.
    * If it turns out to have none, this hands them over and returns them.
+   * It fails instead where only a subscription will do.
    */
   async fallBackOnInherited(): Promise<Record<string, string> | undefined> {
-    if (!this.#inherited || isSubscription((await this.greet()).account)) return undefined;
+    const loginOnly = this.#account?.loginOnly;
+    if (!(loginOnly || this.#inherited) || isSubscription((await this.greet()).account)) return undefined;
+    if (loginOnly)
+      throw signInError(
+        cli,
+        this.#account,
+        'is signed out, or set up to bill an API key instead of the subscription',
+      );
     await this.request('apply_flag_settings', { settings: { env: this.#inherited } });
     return this.#inherited;
   }

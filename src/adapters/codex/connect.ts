@@ -38,6 +38,8 @@ export async function withServer<T>(place: Place, work: (connection: Connection)
 /** Without this, a signed-out turn would fail only after its retries, and in the vendor's words. */
 export function requireLogin({ authMethod, requiresOpenaiAuth }: Auth, account?: Account): void {
   if (requiresOpenaiAuth && !authMethod) throw signInError(cli, account);
+  if (account?.loginOnly && authMethod !== 'chatgpt')
+    throw signInError(cli, account, 'is set up to bill an API key instead of the subscription');
 }
 
 async function connect(place: Place, env: NodeJS.ProcessEnv): Promise<Connection> {

@@ -32,20 +32,16 @@ export async function checkForLimit(run: RunContext, crew: Crew, failure: Failur
 /** Keeps what a turn says of its quota. Returns the limit that its next request would hit or, worse, pay for. */
 export function noteTurnQuota({ location, spec }: RunContext, quota: QuotaSnapshot): Failure | undefined {
   noteQuota(location.home, accountKey(spec.ship, location), quota);
-  return mayOverrun(spec) ? undefined : limitIn(quota);
+  return spec.anyway ? undefined : limitIn(quota);
 }
 
 /** The account may have run out since the mission was placed: in setup, in verify, or in an earlier turn. */
 export function limitBeforeTurn({ location, spec }: RunContext): Failure | undefined {
   const reading = readEntry(location.home, 'reading', accountKey(spec.ship, location));
   const { gate } = headroomOf({ reading }, 100, spec.model, Date.now());
-  if (!gate || mayOverrun(spec)) return undefined;
+  if (!gate || spec.anyway) return undefined;
   const resetAt = gate.isGuess ? undefined : new Date(gate.until).toISOString();
   return { kind: 'limit', message: `The account ${gate.cause}.`, resetAt };
-}
-
-function mayOverrun(spec: RunContext['spec']): boolean {
-  return spec.metered;
 }
 
 function limitIn({ allowed, windows = [] }: QuotaSnapshot): Failure | undefined {

@@ -1,11 +1,6 @@
 import { resolve } from 'node:path';
 import { accountKey } from '../adapter/account.ts';
-import type {
-  Failure,
-  ProgressEvent,
-  ResumeOptions,
-  RunResult,
-} from '../adapter/contract.ts';
+import type { Failure, ProgressEvent, ResumeOptions, RunResult } from '../adapter/contract.ts';
 import type { Crew } from '../adapter/crew.ts';
 import { openConversation } from '../adapter/open.ts';
 import { firstLine } from '../format.ts';
