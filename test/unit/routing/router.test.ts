@@ -1,0 +1,203 @@
+import assert from 'node:assert/strict';
+import { route } from '../../../src/core/routing/router.ts';
+import { berth, HOUR, METERED, MINUTE, mission, NOW, policy, read, window } from './samples.ts';
+
+const [a, b] = [berth('a'), berth('b')];
+const BUSY = { hasFreeSlot: false };
+const SPENT = read(window(100));
+const FROM_A = { last: { ship: 'a', level: 'edit' } };
+const MODELS = {
+  models: [
+    { id: 'default', label: 'Default (big-2)', latencyClass: 'slow', default: true },
+    { id: 'small', latencyClass: 'fast' },
+  ],
+};
+
+function decide(berths, { wants = {}, rules = {}, now = NOW, ...history } = {}) {
+  return route({ mission: mission('M1', wants), ...history }, berths, policy(rules), now);
+}
+
+function check(berths, options, reason: string) {
+  assert.equal(decide(berths, options).reason, reason);
+}
+
+const shipFor = (berths, options = {}) => decide(berths, options).ship?.id;
+
+describe('the router', () => {
+  describe('rule 1: ships that can do the job', () => {
+    it('matches by ship, adapter and model', () => {
+      const ships = [a, berth('b', MODELS, { adapter: 'other' })];
+      for (const wants of [{ agent: 'b' }, { agent: 'other' }, { model: 'small' }])
+        assert.equal(shipFor(ships, { wants }), 'b');
+      check(ships, { wants: { agent: 'c' } }, 'No enabled ship is or runs c.');
+      check([], {}, 'No ship is enabled.');
+    });
+
+    it('keeps a model that nobody lists with the vendor that first took it', () => {
+      const ships = [berth('a', SPENT), berth('b', {}, { adapter: 'other' })];
+      assert.equal(decide(ships, { wants: { model: 'rare' }, ...FROM_A }).kind, 'wait');
+    });
+
+    it('passes over a ship that is signed out or busy', () => {
+      const signedOut = berth('a', { problem: 'Sign in.' });
+      assert.equal(shipFor([signedOut, b]), 'b');
+      assert.deepEqual(decide([signedOut]), { kind: 'refuse', reason: 'Sign in.' });
+      check([signedOut, berth('b', BUSY)], {}, 'Waits for a free slot on b');
+    });
+
+    it('holds to permissions, and never raises them on a move', () => {
+      assert.equal(shipFor([berth('a', {}, { permissions: 'read-only' }), b]), 'b');
+      const lax = berth('a', { levels: ['full'] });
+      check([lax], { wants: { permissions: 'read-only' } }, 'Ship a cannot enforce read-only.');
+      const moved = decide([berth('a', SPENT), berth('b', {}, { permissions: 'full' })], FROM_A);
+      assert.deepEqual([moved.ship.id, moved.level], ['b', 'edit']);
+    });
+  });
+
+  describe('rule 2: accounts that are out', () => {
+    it('keeps one out until the last of its spent windows resets', () => {
+      const ships = [berth('a', read(window(100), window(100, 3 * HOUR, { label: 'Weekly' })))];
+      check(ships, {}, 'Waits for quota: a has used 100% of its Weekly quota; it resets at 15:00');
+      assert.equal(shipFor(ships, { now: NOW + 3 * HOUR - 1 }), undefined);
+      assert.equal(shipFor(ships, { now: NOW + 3 * HOUR }), 'a');
+    });
+
+    it("applies the ship's ceiling before the fleet's", () => {
+      const rules = { quota_ceiling: 80 };
+      const reason =
+        'Waits for quota: a has used 80% of its 5-hour quota, and its ceiling is 80%; it resets at 13:00';
+      check([berth('a', read(window(80)))], { rules }, reason);
+      assert.equal(shipFor([berth('a', read(window(80)), { quota_ceiling: 90 })], { rules }), 'a');
+    });
+
+    it('believes a refusal that no window explains', () => {
+      const { reading } = read();
+      const refused = berth('a', { reading: { ...reading, quota: { ...reading.quota, allowed: false } } });
+      const reason =
+        'Waits for quota: a is refused by its vendor; no reset time is known, so Fleet tries again at 12:15';
+      check([refused], {}, reason);
+    });
+
+    it("applies a model's own window to that model, also as the default", () => {
+      const ships = [berth('a', { ...MODELS, ...read(window(40), window(100, HOUR, { model: 'big' })) })];
+      assert.equal(shipFor(ships, { wants: { model: 'small' } }), 'a');
+      assert.equal(shipFor(ships, { wants: { model: 'big-2' } }), undefined);
+      assert.equal(shipFor(ships), undefined);
+    });
+
+    it('takes 1 for one percent', () => {
+      for (const used of [0, 0.5, 1]) assert.equal(shipFor([berth('a', read(window(used)))]), 'a');
+    });
+  });
+
+  it('rule 3: keeps a ship of unknown quota in, and sorts it last', () => {
+    const ships = [a, berth('b', read(window(99)))];
+    assert.equal(shipFor(ships), 'a');
+    for (const strategy of ['most-quota', 'soonest-reset'])
+      assert.equal(shipFor(ships, { rules: { strategy } }), 'b');
+  });
+
+  describe('rule 4: the metered guard', () => {
+    const paid = berth('paid', METERED);
+
+    it('holds while the subscription is busy, spent or signed out', () => {
+      for (const state of [BUSY, SPENT, { problem: 'Sign in.' }]) {
+        assert.equal(shipFor([paid, berth('a', state)]), undefined);
+        assert.equal(shipFor([paid, berth('a', state)], { rules: { use_metered: true } }), 'paid');
+      }
+    });
+
+    it('takes an unknown mode for metered, unless the ship is free', () => {
+      const unknown = { ...METERED, auth: { loggedIn: true } };
+      assert.equal(shipFor([berth('local', unknown), a]), 'a');
+      assert.equal(shipFor([berth('local', unknown, { billing: 'free' }), a]), 'local');
+    });
+
+    it('gives way where no subscription matches, and to a move by hand', () => {
+      assert.equal(decide([paid]).metered, true);
+      assert.equal(shipFor([paid, a], { wants: { agent: 'paid' } }), 'paid');
+      check([paid, a], { placement: { ship: 'paid' } }, 'On paid: you chose it');
+    });
+
+    it('waits to hear whether another ship is a subscription', () => {
+      const unheard = berth('a', { auth: undefined, hasSubscription: false, checking: true });
+      check([paid, unheard], {}, 'Checking a');
+      assert.equal(shipFor([unheard]), 'a');
+    });
+  });
+
+  it('rule 5: narrows to the wanted latency where a free ship has it, and picks the model', () => {
+    const rules = { latency: 'fast' };
+    check([a, berth('b', MODELS)], { rules }, 'On b with small: it is the only free ship with a fast model');
+    assert.equal(shipFor([a, berth('b', { ...MODELS, ...BUSY })], { rules }), 'a');
+    assert.equal(decide([berth('b', MODELS, { model: 'default' })], { rules }).model, 'default');
+  });
+
+  describe('rule 6: strategies', () => {
+    const ships = [
+      berth('first', read(window(50, 4 * HOUR))),
+      berth('roomy', read(window(10, 3 * HOUR))),
+      berth('quick', { ...MODELS, ...read(window(5, 3 * HOUR), window(70, 90 * HOUR)) }),
+      berth('expiring', read(window(90, HOUR)), { adapter: 'other' }),
+    ];
+    const reasons = {
+      'prefer-order': 'On first: it comes first in the order of preference',
+      'most-quota': 'On roomy: it has the most quota left (90%)',
+      'lowest-latency': 'On quick with small: it has a fast model',
+      'soonest-reset': 'On expiring: its quota expires first (13:00)',
+    };
+    for (const [strategy, reason] of Object.entries(reasons))
+      it(strategy, () => check(ships, { rules: { strategy } }, reason));
+
+    it('prefers by adapter or ship, which also breaks ties', () => {
+      assert.equal(shipFor(ships, { rules: { prefer: ['other', 'roomy'] } }), 'expiring');
+      assert.equal(shipFor([a, b], { rules: { strategy: 'most-quota', prefer: ['b'] } }), 'b');
+    });
+  });
+
+  describe('rule 7: waiting', () => {
+    const ships = [berth('a', read(window(100, 2 * HOUR))), berth('b', SPENT)];
+
+    it('lasts until the earliest reset', () => {
+      const { until, forQuota } = decide(ships);
+      assert.deepEqual([until, forQuota], [NOW + HOUR, true]);
+      assert.equal(decide([...ships, berth('c', BUSY)]).until, NOW + HOUR);
+    });
+
+    it('ends with "run anyway", which still takes quota first and pays nothing', () => {
+      const anyway = { placement: { anyway: true } };
+      check([berth('paid', METERED), ...ships], anyway, 'On a: you said to run it anyway');
+      assert.equal(shipFor([...ships, berth('c')], anyway), 'c');
+    });
+
+    it('gives a probe only a moment', () => {
+      const probed = [berth('a', { undecidedUntil: NOW + 3000 })];
+      assert.deepEqual(decide(probed), { kind: 'wait', reason: 'Checking a', until: NOW + 3000 });
+      assert.equal(shipFor(probed, { now: NOW + 3000 }), 'a');
+    });
+  });
+
+  describe('a mission that has begun', () => {
+    it('keeps its conversation, even at the price of a wait for a slot', () => {
+      check([b, a], FROM_A, 'On a: it holds the conversation');
+      check([b, berth('a', BUSY)], FROM_A, 'Waits for a free slot on a');
+    });
+
+    it('takes the first free slot after a limit', () => {
+      check([berth('a', BUSY), b], { ...FROM_A, displaced: true }, 'On b: a has no free slot');
+    });
+
+    it('waits up to ten minutes for its own ship', () => {
+      const resetIn = (ms) => [berth('a', read(window(100, ms))), b];
+      assert.equal(decide(resetIn(10 * MINUTE), FROM_A).until, NOW + 10 * MINUTE);
+      check(resetIn(11 * MINUTE), FROM_A, 'On b: a has used 100% of its 5-hour quota');
+    });
+
+    it('never moves with on_limit: wait', () => {
+      assert.equal(
+        decide([berth('a', SPENT), b], { ...FROM_A, rules: { on_limit: 'wait' } }).until,
+        NOW + HOUR,
+      );
+    });
+  });
+});
