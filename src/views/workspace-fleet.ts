@@ -107,7 +107,8 @@ function snapshotOfConfig({ config, problems }: ParsedConfig): FleetSnapshot {
   const { ships = [], missions = [] } = config ?? {};
   return {
     problems,
-    unacceptedChanges: [], accounts: [],
+    unacceptedChanges: [],
+    accounts: [],
     ships: ships.filter(({ enabled }) => enabled),
     missions: missions.map(({ id, brief, depends }) => ({ id, brief, depends, state: 'idle' })),
   };

@@ -20,7 +20,7 @@ const QUIET = 'descriptionForeground';
 
 export const STATE_LOOKS: Record<MissionState, Look> = {
   idle: { label: 'Not started', icon: 'circle-large-outline', color: QUIET },
-  queued: { label: 'Queued', icon: 'watch', color: QUIET },
+  queued: { label: 'Queued', icon: 'clock', color: QUIET },
   running: { label: 'Working', icon: 'loading~spin', color: ACTIVE },
   'needs-input': { label: 'Needs you', icon: 'bell-dot', color: WARNING },
   stopped: { label: 'Stopped', icon: 'stop-circle', color: QUIET },

@@ -9,7 +9,7 @@ const HEADLINES: { state: MissionState; icon: string; words: string; opens?: tru
   { state: 'needs-input', icon: 'bell-dot', words: 'waiting for you', opens: true },
   { state: 'failed', icon: 'error', words: 'failed', opens: true },
   { state: 'running', icon: 'loading~spin', words: 'running' },
-  { state: 'queued', icon: 'watch', words: 'queued' },
+  { state: 'queued', icon: 'clock', words: 'queued' },
 ];
 
 export function showStatusItem(fleets: Fleets): vscode.Disposable {

@@ -34,15 +34,22 @@ export function showTree(fleets: Fleets): vscode.Disposable {
   });
 
   update();
-  return vscode.Disposable.from(view, fleets.onDidChange(update), view.onDidChangeVisibility(update), {
-    dispose: () => clearTimeout(clock),
-  });
+  return vscode.Disposable.from(
+    view,
+    provider,
+    fleets.onDidChange(update),
+    view.onDidChangeVisibility(update),
+    {
+      dispose: () => clearTimeout(clock),
+    },
+  );
 }
 
 /** Redraws only the rows that changed, so that a busy mission does not close the hover on another. */
 class RowProvider implements vscode.TreeDataProvider<Row> {
   private roots: Row[] = [];
   private hasRows?: boolean;
+  private readonly clicks = new Map<string, vscode.Disposable>();
   private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
 
@@ -60,6 +67,10 @@ class RowProvider implements vscode.TreeDataProvider<Row> {
     }
   }
 
+  dispose(): void {
+    for (const click of this.clicks.values()) click.dispose();
+  }
+
   getChildren(row?: Row): Row[] {
     return row ? (row.children ?? []) : this.roots;
   }
@@ -74,10 +85,20 @@ class RowProvider implements vscode.TreeDataProvider<Row> {
       tooltip,
       iconPath: icon && new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
       contextValue: context?.join(' '),
-      command: command && { ...command, arguments: [row] },
+      command: command && this.withoutArguments(row, command),
       collapsibleState: children ? Expanded : None,
       accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
     };
+  }
+
+  /** The editor forgets a row's arguments while it redraws the row, and a click in that moment would fail. */
+  private withoutArguments({ key, folder, id }: Row, { command, title }: vscode.Command): vscode.Command {
+    const click = `_fleet.click ${key}`;
+    if (!this.clicks.has(click)) {
+      const run = (): unknown => vscode.commands.executeCommand(command, { folder, id });
+      this.clicks.set(click, vscode.commands.registerCommand(click, run));
+    }
+    return { command: click, title };
   }
 }
 

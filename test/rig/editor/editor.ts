@@ -5,7 +5,7 @@ import { eventually } from '../eventually.ts';
 /** How the tree draws each state. */
 const ICONS = {
   idle: 'circle-large-outline',
-  queued: 'watch',
+  queued: 'clock',
   running: 'loading',
   manual: 'terminal',
   'needs-input': 'bell-dot',

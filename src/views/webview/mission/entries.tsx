@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { describeRequest, firstLine } from '../../../core/format.ts';
+import { commandOf } from '../../present/mission-actions.ts';
 import { ERROR, type Look, STATE_LOOKS } from '../../present/mission-look.ts';
 import type { Entry, RequestEntry, ToolEntry } from '../../present/transcript-entries.ts';
 import { Icon, Notice } from '../controls.tsx';
@@ -115,7 +116,12 @@ function Request({ request, outcome }: RequestEntry): VNode | null {
   const { label, words, ...icon } = describeOutcome(outcome);
   const text = describeRequest(request);
   return (
-    <Foldout kind="answer" icon={<Icon {...icon} />} name={label} detail={firstLine(words || text, 300)}>
+    <Foldout
+      kind="answer"
+      icon={<Icon {...icon} />}
+      name={label}
+      detail={firstLine(words || commandOf(request) || text, 300)}
+    >
       <p class="plain">{[text, words].filter(Boolean).join('\n')}</p>
     </Foldout>
   );

@@ -58,7 +58,7 @@ function Notices({ mission }: { mission: MissionView }): VNode {
       )}
       {pendingMessages.map((message) => (
         <div class="pending">
-          <Icon icon="watch" label="Not delivered yet" />
+          <Icon icon="clock" label="Not delivered yet" />
           <span class="clip">{message}</span>
         </div>
       ))}
