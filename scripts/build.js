@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { tsImport } from 'tsx/esm/api';
+import { thirdPartyNotices } from './notices.js';
 
 const debug = process.argv.includes('--debug');
 const common = { bundle: true, minify: !debug, sourcemap: debug, outdir: 'dist', logLevel: 'warning' };
@@ -50,7 +51,10 @@ const webviews = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([programs, extension, webviews].map((options) => build(options)));
+const built = await Promise.all(
+  [programs, extension, webviews].map((options) => build({ ...options, metafile: true })),
+);
+writeFileSync('dist/ThirdPartyNotices.txt', thirdPartyNotices(built.map(({ metafile }) => metafile)));
 
 const { jsonSchema } = await tsImport('./config-reference.js', import.meta.url);
 writeFileSync('dist/config.schema.json', JSON.stringify(jsonSchema()));
