@@ -15,6 +15,9 @@ interface Flags {
   agent?: string;
   model?: string;
   id?: string;
+  template?: string;
+  yes?: boolean;
+  since?: string;
 }
 
 /** The commands that take long to load do so only when they are used. */
@@ -102,5 +105,34 @@ export function buildProgram(cli: Cli): Command {
   command('discard <id>', "forget a mission's result, and keep its work under a ref")
     .option('--undo', 'bring back what was last discarded')
     .action((id: string, { undo }: Flags) => (undo ? undoDiscard : discard)(cli, id));
+  command('plan [goal...]', 'have an agent turn a goal into missions, and add them to the config')
+    .option('--template <name>', 'test-coverage, security-audit, api-docs, dependency-update or refactor')
+    .option('--agent <name>', 'the ship or adapter that plans')
+    .option('-y, --yes', 'write the plan without asking')
+    .action(async (words: string[], flags: Flags) =>
+      (await import('./plan.ts')).plan(cli, words.join(' '), flags),
+    );
+  command(
+    'race <id> [ships...]',
+    'run a mission on several ships, and compare (default: all that could take it)',
+  )
+    .option(...unattended)
+    .action(async (id: string, ships: string[], flags: Flags) =>
+      (await import('./race.ts')).race(cli, id, ships, flags),
+    );
+  command('keep <entry>', 'make an entry of a race the mission itself, and discard the others').action(
+    async (entry: string) => (await import('./race.ts')).keep(cli, entry),
+  );
+  command('clean [paths...]', 'free worktrees, merged branches and old logs (default: all that is safe)')
+    .option('--dry-run', 'show what takes up room and what would go')
+    .action(async (paths: string[], flags: Flags) =>
+      (await import('./housekeeping.ts')).clean(cli, paths, flags),
+    );
+  command('report', 'say in Markdown what the fleet did while you were away')
+    .option('--since <span>', 'such as 30m, 8h or 2d (default: 1d)')
+    .action(async (flags: Flags) => (await import('./housekeeping.ts')).report(cli, flags));
+  command('doctor', 'check git, the agents, their sign-in and the ships').action(async () =>
+    (await import('./doctor.ts')).doctor(cli),
+  );
   return program;
 }

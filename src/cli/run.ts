@@ -4,7 +4,7 @@ import { hasSucceeded, isUnderWay, type MissionView } from '../core/engine/snaps
 import { UsageError } from '../core/errors.ts';
 import { startingPoint } from '../core/git/starting-point.ts';
 import { requireValid, withFleet, type Cli } from './context.ts';
-import { inert } from './output.ts';
+import { inert, type Output } from './output.ts';
 import { showProgress } from './progress.ts';
 import { fleetDocument, missionTable, remarks } from './table.ts';
 
@@ -90,18 +90,7 @@ export function runAndWait(
     cli,
     async (session) => {
       await takeConfigAsItIs(cli, session);
-      const queued = queue(session);
-      const interrupt = (): void =>
-        void queued.then(({ ids }) => session.send('stop', { ids })).catch(() => {});
-      process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
-
-      const ids = new Set((await queued).ids);
-      const own = (): MissionView[] => session.snapshot.missions.filter(({ id }) => ids.has(id));
-      const stopShowing = await showProgress(output, session, own);
-      await session.until(() => !own().some(isUnderWay));
-      stopShowing();
-
-      const missions = own();
+      const missions = await followMissions(output, session, queue(session));
       const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
       for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
       output.result(fleetDocument(session.snapshot));
@@ -113,8 +102,25 @@ export function runAndWait(
   );
 }
 
+/** Shows the queued missions until none can go further, and gives them as they then stand. */
+export async function followMissions(
+  output: Output,
+  session: FleetSession,
+  queued: Promise<{ ids: string[] }>,
+): Promise<MissionView[]> {
+  const interrupt = (): void => void queued.then(({ ids }) => session.send('stop', { ids })).catch(() => {});
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+
+  const ids = new Set((await queued).ids);
+  const own = (): MissionView[] => session.snapshot.missions.filter(({ id }) => ids.has(id));
+  const stopShowing = await showProgress(output, session, own);
+  await session.until(() => !own().some(isUnderWay));
+  stopShowing();
+  return own();
+}
+
 /** Whoever types a command means the files as they are, as with `make`. What they widen is still shown. */
-async function takeConfigAsItIs(cli: Cli, session: FleetSession): Promise<void> {
+export async function takeConfigAsItIs(cli: Cli, session: FleetSession): Promise<void> {
   const { problems, unacceptedChanges } = session.snapshot;
   requireValid(cli, problems);
   for (const change of unacceptedChanges) cli.output.warn(`Changed in the shared config: ${change}`);

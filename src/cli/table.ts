@@ -1,5 +1,6 @@
 import type { FleetSnapshot, MissionState, MissionView } from '../core/engine/snapshot.ts';
 import { describeRequest, firstLine, formatDuration, formatTokens } from '../core/format.ts';
+import { countTokens } from '../core/state/records.ts';
 import type { Colour, Output } from './output.ts';
 
 const COLOURS: Partial<Record<MissionState, Colour>> = {
@@ -92,7 +93,7 @@ function detail(mission: MissionView): string {
   const { state, phase, reason, activity, brief, branch, verified, summary, landing, target } = mission;
   switch (state) {
     case 'idle':
-      return firstLine(brief);
+      return reason ?? firstLine(brief);
     case 'running':
       return phase === 'manual'
         ? 'Taken over in a terminal'
@@ -119,6 +120,6 @@ function elapsed({ elapsedMs = 0, runningSince }: MissionView): string {
 }
 
 function tokens({ usage }: MissionView): string {
-  const count = usage?.totalTokens ?? (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0);
+  const count = countTokens(usage);
   return count > 0 ? `${formatTokens(count)} tokens` : '';
 }

@@ -15,6 +15,12 @@ export function formatTokens(count: number): string {
   return count < 999_950 ? `${+(count / 1000).toFixed(1)}k` : `${+(count / 1_000_000).toFixed(1)}M`;
 }
 
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB'];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${+(bytes / 1000 ** power).toFixed(1)} ${units[power]}`;
+}
+
 /** The first line that holds anything, cut to `max` characters. */
 export function firstLine(text: string, max = 80): string {
   const line = (/\S.*/.exec(text)?.[0] ?? '').trimEnd();

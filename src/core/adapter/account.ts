@@ -37,7 +37,7 @@ export function accountKey(ship: Ship, place: Place): string {
 
 /** Absent for the ambient login. */
 export function accountFolder(
-  { adapter, account, config_dir: folder }: Ship,
+  { adapter, account, config_dir: folder }: Pick<Ship, 'adapter' | 'account' | 'config_dir'>,
   place: Place,
 ): string | undefined {
   if (folder) return resolvePath(folder, place);

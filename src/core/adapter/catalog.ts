@@ -9,6 +9,10 @@ export interface CatalogEntry {
     /** The vendor's own shell commands, to show or to run in a terminal. */
     install: string;
     signIn?: string;
+    /** Names a login's folder. */
+    configDirVariable?: string;
+    /** The instructions and skills in a login's folder, and where the ambient one is, from the user's home. */
+    shareable?: { folder: string; paths: readonly string[] };
   };
 }
 

@@ -13,8 +13,6 @@ export interface Cli extends NonNullable<CatalogEntry['cli']> {
   title: string;
   /** The oldest version that Fleet's arguments are known to suit. */
   minVersion?: string;
-  /** Names a login's folder. */
-  configDirVariable?: string;
   /** Would replace a stored login without a word. */
   credentialVariables?: readonly string[];
 }

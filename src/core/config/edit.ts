@@ -4,9 +4,10 @@ import { CONFIG_NAMES, formatProblem } from './files.ts';
 import { quote, Report } from './report.ts';
 import { changeConfig } from './save.ts';
 import type { Written } from './schema.ts';
+import { setKey } from './set-key.ts';
 import { slugFor } from './slug.ts';
 import { appendItem, removeItem, type Item } from './splice.ts';
-import type { ConfigFile, ConfigTexts, Mission, ParsedConfig, Problem, Ship } from './types.ts';
+import type { Config, ConfigFile, ConfigTexts, Mission, ParsedConfig, Problem, Ship } from './types.ts';
 import { validate } from './validate.ts';
 
 /** `agent` is written as given: check it first, with `resolveAgent`. */
@@ -46,13 +47,62 @@ export async function addLocalAllow(folder: string, pattern: string): Promise<vo
   );
 }
 
-export async function addLocalShip(folder: string, { id, ...settings }: ShipDraft): Promise<void> {
-  await addLocal(folder, 'ships', ({ entries }) => {
+export async function addLocalShip(
+  folder: string,
+  { id, ...settings }: ShipDraft,
+  { onLimit }: { onLimit?: Config['policy']['on_limit'] } = {},
+): Promise<void> {
+  await changeConfig(folder, (texts) => {
+    const { entries, written } = inspect(texts);
     if (idsOf(entries, 'ship').map(fold).includes(fold(id))) {
       throw new UsageError(`There is already a ship ${quote(id)}. Choose another id.`);
     }
-    return withoutBlanks({ id, ...settings });
+    const added = appendLocal(texts, 'ships', withoutBlanks({ id, ...settings }));
+    if (!onLimit || onLimit === written.policy.on_limit) return { local: added };
+
+    const local = setKey(added, 'policy', 'on_limit', onLimit);
+    const cannot = `Cannot set policy.on_limit in ${CONFIG_NAMES.local}. Set it to ${onLimit} by hand, and try again.`;
+    if (inspect({ ...texts, local }, () => cannot).written.policy.on_limit !== onLimit)
+      throw new UsageError(cannot);
+    return { local };
   });
+}
+
+/** Adds missions to the shared file's text, or to the local one's where only that has what they need. */
+export function withMissions(
+  texts: ConfigTexts,
+  missions: readonly Pick<Mission, 'id' | 'brief' | 'depends'>[],
+  takenIds: readonly string[] = [],
+): { file: ConfigFile; text: string } {
+  const { entries } = inspect(texts);
+  const listed = idsOf(entries, 'mission');
+  const taken = new Set([...takenIds, ...listed].map(fold));
+  const repeat = missions.find(({ id }) => taken.has(fold(tidy(id))));
+  if (repeat) throw new UsageError(`There is already a mission ${quote(repeat.id)}. Choose another id.`);
+
+  const addTo = (file: ConfigFile): string =>
+    missions.reduce(
+      (text, { id, depends, brief }) =>
+        append(file, text, 'missions', { value: withoutBlanks({ id, depends, brief }) }),
+      texts[file] ?? LOCAL_HEADER,
+    );
+  const local = addTo('local');
+  const { written } = inspect({ ...texts, local }, ({ message }) => message);
+  const shared = new Set(idsOf(entries, 'mission', 'shared'));
+  const needs = written.missions.filter(({ id }) => !listed.includes(id)).flatMap(({ depends }) => depends);
+  const isPersonal = texts.shared === undefined || needs.some((id) => listed.includes(id) && !shared.has(id));
+  return isPersonal ? { file: 'local', text: local } : { file: 'shared', text: addTo('shared') };
+}
+
+/** Throws if the new texts have an error. */
+export function addedMissionIds(before: ConfigTexts, after: ConfigTexts): string[] {
+  const known = new Set(idsOf(inspect(before).entries, 'mission'));
+  return idsOf(inspect(after, formatProblem).entries, 'mission').filter((id) => !known.has(id));
+}
+
+/** What the files say. It throws their first error. */
+export function checkConfig(texts: ConfigTexts): Written {
+  return inspect(texts).written;
 }
 
 export async function moveMissionToShared(folder: string, id: string): Promise<void> {
@@ -81,11 +131,14 @@ export async function moveMissionToShared(folder: string, id: string): Promise<v
 async function addLocal(folder: string, key: string, create: (current: Current) => unknown): Promise<void> {
   await changeConfig(folder, (texts) => {
     const value = create(inspect(texts));
-    if (value === undefined) return {};
-    const local = append('local', texts.local ?? LOCAL_HEADER, key, { value });
-    inspect({ ...texts, local }, ({ message }) => message);
-    return { local };
+    return value === undefined ? {} : { local: appendLocal(texts, key, value) };
   });
+}
+
+function appendLocal(texts: ConfigTexts, key: string, value: unknown): string {
+  const local = append('local', texts.local ?? LOCAL_HEADER, key, { value });
+  inspect({ ...texts, local }, ({ message }) => message);
+  return local;
 }
 
 function append(file: ConfigFile, text: string, key: string, item: Item): string {

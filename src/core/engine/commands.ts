@@ -1,4 +1,5 @@
 import type { Answer, Permissions } from '../adapter/contract.ts';
+import type { Cleaning, DiskItem } from '../clean/items.ts';
 import type { Ship } from '../config/types.ts';
 import type { Explanation } from '../routing/explain.ts';
 import type { Spending } from '../state/records.ts';
@@ -40,6 +41,20 @@ export interface Commands {
   takeOver: (args: { id: string }) => Takeover;
   /** Ends a take-over (with `takeoverId`, only that one), and lets the agent carry on under Fleet. */
   handBack: (args: { id: string; message?: string; takeoverId?: string }) => void;
+  /** Queues a read-only mission that no file lists, for a planner. Its answer is its `summary`. */
+  consult: (args: { brief: string; agent?: string }) => { id: string };
+  /** Stops a mission that `consult` made, and returns once its branch and worktree are gone. */
+  dismiss: (args: { id: string }) => void;
+  /** Queues an entry for a mission on each ship (default: all that could take it), and names the entries. */
+  race: (args: { id: string; ships?: string[]; unattended?: boolean }) => { ids: string[] };
+  /** Makes an entry of a race the mission itself, which it names, and discards the other entries. */
+  keep: (args: { id: string }) => { id: string };
+  /** Lists what the fleet keeps on disk, and whether each item can go. */
+  surveyDisk: (args: Record<string, never>) => DiskItem[];
+  /** Removes the items with these paths (default: all that go by default), as far as nothing is lost. */
+  clean: (args: { paths?: string[] }) => Cleaning;
+  /** What the fleet did since a time in milliseconds since the epoch (default: in the last day). */
+  report: (args: { since?: number }) => { markdown: string };
   /** Reads the config files now, without waiting for the watcher. */
   reloadConfig: (args: Record<string, never>) => void;
   acceptConfig: (args: Record<string, never>) => void;

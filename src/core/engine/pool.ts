@@ -60,6 +60,28 @@ export class Pool {
     }
   }
 
+  /** Removes a spare or a kept worktree now, or says why it stays. No spare replaces it until a mission runs. */
+  async free(worktree: string): Promise<string | undefined> {
+    const { journal } = this.deck;
+    const before = journal.state.pool.get(worktree)?.state;
+    if (before === 'ready' || before === 'preparing') journal.record({ type: 'spares-cleaned' });
+    await this.handles.get(worktree)?.ended;
+    const entry = journal.state.pool.get(worktree);
+    if (entry?.state === 'ready') this.retire(worktree);
+    else if (entry?.state === 'kept') this.retire(worktree, entry.savedAs);
+    return this.reasonItStayed(worktree);
+  }
+
+  /** Waits for a worktree's removal to end. */
+  async reasonItStayed(worktree: string): Promise<string | undefined> {
+    await this.handles.get(worktree)?.ended;
+    const { pool, missions } = this.deck.journal.state;
+    const entry = pool.get(worktree);
+    if (entry) return entry.state === 'kept' ? entry.reason : 'a runner is still at work on it';
+    const taker = [...missions.values()].find((record) => record.worktree === worktree);
+    return taker && `${taker.mission.id} has taken it`;
+  }
+
   private start(state: Chore['state'], spec: SpareSpec | RemovalSpec, savedAs?: string): void {
     const { location, programs, journal } = this.deck;
     launchJob(location, programs, spec, (job) => {

@@ -5,7 +5,7 @@ import { workFolder, type FleetLocation } from '../location.ts';
 import type { Decision } from '../routing/scheduler.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import { isSameBrief } from '../state/brief.ts';
-import { addUsage, isActive, targetOf, type MissionRecord } from '../state/records.ts';
+import { addUsage, isActive, racedMissions, targetOf, type MissionRecord } from '../state/records.ts';
 import { transcriptPath } from '../state/transcript.ts';
 import type { MissionView } from './snapshot.ts';
 
@@ -26,10 +26,13 @@ export interface ViewSources {
 export function viewMissions(sources: ViewSources): MissionView[] {
   const { configured, records } = sources;
   const listed = new Set(configured.map(({ id }) => id));
+  const raced = racedMissions(records);
   return [
     ...configured.map((mission) => {
       const record = records.get(mission.id);
-      return record && belongsTo(record, mission) ? viewRecord(record, sources) : viewIdle(mission, record);
+      return record && belongsTo(record, mission)
+        ? viewRecord(record, sources)
+        : viewIdle(mission, raced.has(mission.id), record);
     }),
     ...[...records.values()]
       .filter(({ mission, state }) => !listed.has(mission.id) && state !== 'merged')
@@ -42,12 +45,13 @@ function belongsTo(record: MissionRecord, mission: Mission): boolean {
   return isActive(record) || isSameBrief(record.mission, mission);
 }
 
-function viewIdle({ id, brief, depends }: Mission, earlier?: MissionRecord): MissionView {
+function viewIdle({ id, brief, depends }: Mission, isRaced: boolean, earlier?: MissionRecord): MissionView {
   const branch = earlier?.state !== 'merged' && earlier?.work.branch;
   const warnings = branch
     ? [`Its brief has changed. The next run starts afresh, and sets aside the work on ${branch}.`]
     : undefined;
-  return { id, brief, depends, state: 'idle', warnings };
+  const reason = isRaced ? 'It is in a race. Keep one of its entries.' : undefined;
+  return { id, brief, depends, state: 'idle', reason, warnings };
 }
 
 function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
@@ -122,9 +126,9 @@ export function describeClashes(records: ViewSources['records']): Map<string, st
       id,
       (warnings.get(id) ?? new Set<string>()).add(`It conflicts with ${rival} in ${listSome(files)}.`),
     );
-  for (const [id, { clashes }] of records) {
+  for (const [id, { clashes, raceOf }] of records) {
     for (const rival of isCurrent(id, clashes?.tip) ? (clashes?.found ?? []) : []) {
-      if (!isCurrent(rival.id, rival.tip)) continue;
+      if (!isCurrent(rival.id, rival.tip) || (raceOf && raceOf === records.get(rival.id)?.raceOf)) continue;
       warn(id, rival.id, rival.files);
       warn(rival.id, id, rival.files);
     }

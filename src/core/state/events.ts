@@ -26,6 +26,9 @@ export type JournalEvent =
   | { type: 'restored'; id: string }
   /** The record as it was found beside a worktree, after the journal was damaged. */
   | { type: 'recovered'; record: MissionRecord }
+  /** The entry `id` of a race has become `mission`. */
+  | { type: 'kept'; id: string; mission: Mission; branch?: string }
+  | { type: 'spares-cleaned' }
   | ({ id: string } & MissionEvent);
 
 type MissionEvent =
@@ -116,6 +119,17 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
       state.discarded.delete(event.id);
       return;
     }
+    case 'kept': {
+      const { id, mission, branch, at: changedAt } = event;
+      const entry = state.missions.get(id);
+      const own = { mission, changedAt, adHoc: undefined, raceOf: undefined };
+      if (entry) state.missions.set(mission.id, { ...entry, ...own, work: { ...entry.work, branch } });
+      state.missions.delete(id);
+      return;
+    }
+    case 'spares-cleaned':
+      state.hasRun = false;
+      return;
     default: {
       const record = state.missions.get(event.id);
       const changes = record && changesTo(record, event);
@@ -123,7 +137,8 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
       if (event.type === 'run-ended' && record?.ship) {
         state.spending.push({ at: event.at, mission: event.id, ship: record.ship, usage: event.usage });
       } else if (event.type === 'run-started') {
-        state.hasRun = true;
+        // A plan alone is no reason to make spares.
+        state.hasRun ||= !record?.adHoc || record.raceOf !== undefined;
         state.pool.delete(event.worktree);
       }
     }

@@ -12,7 +12,7 @@ export interface FleetState {
   discarded: Map<string, MissionRecord>;
   /** The merges that a runner is making now. */
   batch?: Batch;
-  /** Whether any mission has ever started here. Spares are made only after that. */
+  /** Whether a mission has started here since the spares were last cleaned away. Only then are spares made. */
   hasRun: boolean;
   spending: Spending[];
 }
@@ -180,6 +180,15 @@ export function landsWhole(record: MissionRecord, missions: ReadonlyMap<string, 
 
 export function isActive({ state }: MissionRecord): boolean {
   return state === 'queued' || state === 'running' || state === 'manual';
+}
+
+/** The ids of the missions that have an entry in a race. */
+export function racedMissions(missions: ReadonlyMap<string, MissionRecord>): Set<string> {
+  return new Set([...missions.values()].flatMap(({ raceOf, state }) => (state !== 'merged' && raceOf) || []));
+}
+
+export function countTokens({ totalTokens, inputTokens = 0, outputTokens = 0 }: TokenUsage = {}): number {
+  return totalTokens ?? inputTokens + outputTokens;
 }
 
 export function addUsage(sum: TokenUsage, more: TokenUsage = {}): TokenUsage {

@@ -1,8 +1,12 @@
+import { writeReport } from '../../report/report.ts';
 import type { CommandName } from '../commands.ts';
 import type { Handler } from '../helm.ts';
+import { clean, surveyDisk } from './cleaning.ts';
+import { consult, dismiss } from './consulting.ts';
 import { discard, undoDiscard } from './discarding.ts';
 import { merge, update } from './merging.ts';
 import { refreshPullRequests, sendFeedback } from './pull-requests.ts';
+import { keep, race } from './racing.ts';
 import { explain, move } from './routing.ts';
 import { resume, run, stop } from './running.ts';
 import { handBack, takeOver } from './takeover.ts';
@@ -25,6 +29,15 @@ export const handlers: { [Name in CommandName]: Handler<Name> } = {
   handBack: exclusive<'handBack'>(handBack),
   sendFeedback,
   refreshPullRequests,
+  consult: exclusive<'consult'>(consult),
+  dismiss,
+  race,
+  keep,
+  surveyDisk,
+  clean,
+  report: ({ journal: { state }, runs }, { since }) => ({
+    markdown: writeReport({ state, since, statusOf: (id) => runs.handles.get(id)?.status }),
+  }),
   stop,
   steer,
   answer,

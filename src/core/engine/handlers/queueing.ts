@@ -1,13 +1,13 @@
 import { randomId, safeName } from '../../files.ts';
 import { readHead } from '../../git/refs.ts';
 import type { Queued } from '../../state/events.ts';
-import { isBusy, type Origin } from '../../state/records.ts';
+import { isBusy, racedMissions, type Origin } from '../../state/records.ts';
 import { noteIn } from '../../state/transcript-writer.ts';
 import type { Helm } from '../helm.ts';
 import { Roster } from '../roster.ts';
 import { forget } from './discarding.ts';
 
-export type Terms = Pick<Queued, 'unattended' | 'placement'>;
+export type Terms = Pick<Queued, 'unattended' | 'placement' | 'adHoc'>;
 
 /** The events that queue these missions as the config now has them. Those that run are left as they are. */
 export async function queueEvents(
@@ -23,10 +23,18 @@ export async function queueEvents(
   const checkedOut: Origin = branch ? { target: branch } : { commit };
 
   const events: Queued[] = [];
+  const raced = racedMissions(journal.state.missions);
+  const undecided = new Set<string>();
   for (const id of ids) {
     const mission = roster.definition(id);
     const record = roster.record(id);
     if (!isFree(id) || record?.state === 'merged') continue;
+    // A mission in a race waits for the user to keep an entry, and so does all that depends on it.
+    const isRaced = !record && raced.has(id);
+    if (isRaced || (!record?.work.briefed && mission.depends.some((it) => undecided.has(it)))) {
+      undecided.add(id);
+      continue;
+    }
     const key = record?.key ?? newKey(id);
     const replaced = record ? undefined : journal.state.missions.get(id);
     const ref = replaced && (await forget(helm, replaced));
