@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FleetError, hasCode } from '../errors.ts';
+import { lastLines } from '../format.ts';
 import { userEnvironment } from '../process/environment.ts';
 
 export interface GitOptions {
@@ -12,6 +13,8 @@ export interface GitOptions {
 
 export interface GitResult {
   ok: boolean;
+  /** Whether git itself gave up, as against a hook that refused or a plain "no". */
+  fatal: boolean;
   stdout: string;
   stderr: string;
 }
@@ -19,13 +22,35 @@ export interface GitResult {
 /** Parallel missions share one repository, so two may want a lock, or read a worktree that is half added. */
 const CLASH = /\.lock': File exists|could not lock config file|failed to read .*commondir/;
 const CLASH_WAITS_MS = [20, 50, 150, 400, 1000];
+const FATAL_STATUS = 128;
+const DRAIN_MS = 200;
+
+const PREDICTABLE = {
+  LANGUAGE: 'en',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_EDITOR: 'true',
+  GIT_OPTIONAL_LOCKS: '0',
+  // Some git front ends export these, and a pathspec that matched nothing would let a guarded file through.
+  GIT_LITERAL_PATHSPECS: undefined,
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+};
 
 /** Runs git and gives its output. A failure throws with git's own words. */
 export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(cwd, args, options);
   if (ok) return stdout;
   const command = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
-  throw new FleetError(`git ${command} failed: ${stderr || stdout}`);
+  throw gitFailure(command, stderr || stdout);
+}
+
+export function gitFailure(command: string | undefined, complaint: string): FleetError {
+  return new FleetError(
+    /tell me who you are|empty ident/.test(complaint)
+      ? 'git does not know who you are. Set user.name and user.email with "git config", and try again.'
+      : `git ${command} failed: ${lastLines(complaint, 10)}`,
+  );
 }
 
 /** For a command that was given `-z`. */
@@ -53,18 +78,22 @@ function spawnGit(
   args: readonly string[],
   { input, env, signal }: GitOptions,
 ): Promise<GitResult> {
-  const quiet = { LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_OPTIONAL_LOCKS: '0' };
-  const options = { cwd, signal, env: { ...userEnvironment(), ...quiet, ...env }, maxBuffer: Infinity };
+  const options = { cwd, signal, env: { ...userEnvironment(), ...PREDICTABLE, ...env }, maxBuffer: Infinity };
   return new Promise((resolve, reject) => {
     const child = execFile('git', args, { ...options, windowsHide: true }, (error, stdout, stderr) => {
-      if (hasCode(error, 'ENOENT')) {
+      if (error && signal?.reason instanceof FleetError) {
+        reject(signal.reason);
+      } else if (hasCode(error, 'ENOENT')) {
         reject(
           new FleetError(existsSync(cwd) ? 'git is not on PATH. Install it.' : `${cwd} does not exist.`),
         );
       } else {
-        resolve({ ok: !error, stdout: stdout.replace(/\n$/, ''), stderr: stderr.trim() });
+        const fatal = error?.code === FATAL_STATUS;
+        resolve({ ok: !error, fatal, stdout: stdout.replace(/\n$/, ''), stderr: stderr.trim() });
       }
     });
+    // What a hook leaves in the background would hold this pipe open for ever.
+    child.once('exit', () => setTimeout(() => child.stderr?.destroy(), DRAIN_MS).unref());
     // Git may exit without reading its input; its status tells the story.
     child.stdin?.on('error', () => {}).end(input);
   });

@@ -12,7 +12,15 @@ export interface StartingPoint {
 export async function startingPoint({ folder }: FleetLocation): Promise<StartingPoint> {
   const [{ branch }, changes] = await Promise.all([
     readHead(folder),
-    gitList(folder, ['status', '--porcelain', '-z', '--', ':/', ':(exclude).fleet']),
+    gitList(folder, [
+      'status',
+      '--porcelain',
+      '-z',
+      '--untracked-files=normal',
+      '--',
+      ':/',
+      ':(exclude).fleet',
+    ]),
   ]);
   return { branch, uncommitted: changes.length > 0 };
 }

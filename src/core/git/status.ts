@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { git, gitList } from './git.ts';
+import { git, gitList, tryGit } from './git.ts';
 
 export interface Change {
   /** From the root. A nested repository ends in a slash. */
@@ -16,6 +16,7 @@ export async function listChanges(worktree: string): Promise<Change[]> {
     '--porcelain',
     '-z',
     '--untracked-files=all',
+    '--ignore-submodules=none',
     '--no-renames',
   ]);
   return entries.map((entry) => ({
@@ -23,6 +24,24 @@ export async function listChanges(worktree: string): Promise<Change[]> {
     untracked: entry[0] === '?',
     unstaged: entry[1] !== ' ',
   }));
+}
+
+/** Ignored files, by path from the root. A folder that is ignored as a whole is one entry, with a slash. */
+export async function listIgnored(worktree: string): Promise<string[]> {
+  const paths = await gitList(worktree, [
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+  ]);
+  // Git also names a folder that merely holds nothing but ignored files, ahead of those files.
+  return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
+}
+
+export async function hasStagedChanges(worktree: string): Promise<boolean> {
+  return !(await tryGit(worktree, ['diff', '--cached', '--quiet', '--ignore-submodules=none'])).ok;
 }
 
 export function gitFolder(worktree: string): Promise<string> {
@@ -42,6 +61,19 @@ const OPERATIONS = {
 export async function operationUnderWay(worktree: string): Promise<string | undefined> {
   const folder = await gitFolder(worktree);
   return Object.entries(OPERATIONS).find(([file]) => existsSync(join(folder, file)))?.[1];
+}
+
+/** Those of the files that hold a conflict block, in the commit if one is given and otherwise on disk. */
+export async function withConflictBlocks(
+  cwd: string,
+  files: readonly string[],
+  commit?: string,
+): Promise<string[]> {
+  if (files.length === 0) return [];
+  const grep = ['--literal-pathspecs', 'grep', '--no-color', '-lzE', '^(<{7}|>{7}) '];
+  const { stdout } = await tryGit(cwd, [...grep, ...(commit ? [commit] : []), '--', ...new Set(files)]);
+  const prefix = commit ? `${commit}:` : '';
+  return [...new Set(stdout.split('\0').flatMap((match) => match.slice(prefix.length) || []))];
 }
 
 export function unmergedFiles(worktree: string): Promise<string[]> {

@@ -1,11 +1,12 @@
 import { FleetError, messageOf } from '../errors.ts';
-import { git, tryGit } from '../git/git.ts';
+import { git } from '../git/git.ts';
 import { userHooks } from '../git/hooks.ts';
 import { branchTip, readHead } from '../git/refs.ts';
-import { operationUnderWay } from '../git/status.ts';
-import { timeLimit } from '../runner/checks.ts';
+import { hasStagedChanges, operationUnderWay } from '../git/status.ts';
+import { commitLimit } from '../runner/commit.ts';
 import type { Job } from '../runner/job.ts';
-import { isCheckedOut } from '../worktrees/checkout.ts';
+import { ensureLinked, isCheckedOut } from '../worktrees/checkout.ts';
+import { noteCopiedSecrets } from '../worktrees/include.ts';
 import { listWork, stage } from '../worktrees/work.ts';
 import type { Contribution } from './combine.ts';
 import { objectionTo } from './inspect.ts';
@@ -13,8 +14,6 @@ import type { Candidate } from './protocol.ts';
 
 /** A candidate whose branch holds all of its work, and nothing that must stay out of the target. */
 export type Cleared = Candidate & Contribution & { id: string };
-
-const COMMIT_LIMIT_MIN = 10;
 
 /** Throws a FleetError that says why the mission cannot land. `startupFiles` are those of all agents. */
 export async function clear(
@@ -29,6 +28,7 @@ export async function clear(
   if (landing.by === 'auto' && work.unconfirmed) {
     throw new FleetError('Its adapter cannot tell success from failure. Review it, and merge it yourself.');
   }
+  if (worktree) await ensureLinked(job.location, worktree);
   if (worktree && isCheckedOut(worktree)) await commitEdits(job, worktree, branch, mission.id);
   const tip = (await branchTip(checkout, branch)) ?? work.tip;
   if (!tip || !base) throw new FleetError('Its branch is gone.');
@@ -51,17 +51,16 @@ async function commitEdits(job: Job, worktree: string, branch: string, id: strin
       `Its worktree has uncommitted changes, and is in the middle of a git operation or not on ${branch}.`,
     );
   }
+  noteCopiedSecrets(job.secrets, worktree);
   await stage(worktree, edits);
-  if ((await tryGit(worktree, ['diff', '--cached', '--quiet'])).ok) return;
+  if (!(await hasStagedChanges(worktree))) return;
   const commit = [
     ...(await userHooks(job.location.checkout)),
     'commit',
     '--message',
     `chore: add edits made by hand to ${id}`,
   ];
-  await git(worktree, commit, { signal: AbortSignal.any([job.signal, timeLimit(COMMIT_LIMIT_MIN)]) }).catch(
-    (error: unknown) => {
-      throw new FleetError(`Your edits in its worktree could not be committed. ${messageOf(error)}`);
-    },
-  );
+  await git(worktree, commit, { signal: commitLimit(job) }).catch((error: unknown) => {
+    throw new FleetError(`Your edits in its worktree could not be committed. ${messageOf(error)}`);
+  });
 }

@@ -1,6 +1,10 @@
 import { listSome } from '../format.ts';
 import { git, gitList, tryGit } from '../git/git.ts';
+import { guardPathspecs } from '../git/pathspecs.ts';
+import { withConflictBlocks } from '../git/status.ts';
+import { isCheckedOut } from '../worktrees/checkout.ts';
 import { readStamp } from '../worktrees/stamp.ts';
+import { submodulesWithWork } from '../worktrees/submodules.ts';
 import type { Contribution } from './combine.ts';
 
 export interface Inspection extends Contribution {
@@ -20,6 +24,7 @@ export function changedFiles(
     '--name-only',
     '--no-renames',
     '--no-relative',
+    '--ignore-submodules=none',
     '-z',
     from,
     to,
@@ -40,43 +45,45 @@ export async function objectionTo(
   const copies = Object.keys((worktree && readStamp(worktree)?.included) ?? {});
   if (copies.length > 0) {
     const input = [tip, `^${target}`, '--', ...copies.map((path) => `:(literal)${path}`), ''].join('\n');
-    const committed = await gitList(
-      checkout,
-      ['log', '--format=', '--name-only', '--full-history', '-z', '--stdin'],
-      { input },
-    );
+    const namesOnly = ['--format=', '--name-only', '-z', '--no-show-signature', '--no-follow'];
+    const everyCommit = ['--full-history', '--diff-merges=combined', '--stdin'];
+    const committed = await gitList(checkout, ['log', ...namesOnly, ...everyCommit], { input });
     if (committed.length > 0) {
       return `Its commits hold files that .worktreeinclude copied in: ${listSome([...new Set(committed)])}. Rewrite the branch without them.`;
     }
   }
 
-  const markers = await tryGit(checkout, ['-c', 'core.quotePath=false', 'diff', '--check', base, tip]);
-  const marked = await withConflictBlocks(
-    checkout,
+  // Git's own check also takes the underline of a heading for a marker.
+  const check = await tryGit(checkout, [
+    '-c',
+    'core.quotePath=false',
+    'diff',
+    '--no-color',
+    '--check',
+    base,
     tip,
-    [...markers.stdout.matchAll(/^(.+):\d+: leftover conflict marker$/gm)].map(([, file = '']) => file),
+  ]);
+  const suspects = [...check.stdout.matchAll(/^(.+):\d+: leftover conflict marker$/gm)].map(
+    ([, file = '']) => file,
   );
+  const marked = await withConflictBlocks(checkout, suspects, tip);
   if (marked.length > 0) return `It holds conflict markers, in ${listSome(marked)}.`;
 
+  const stranded = worktree && isCheckedOut(worktree) ? await strandedSubmodules(worktree, base, tip) : [];
+  if (stranded.length > 0) {
+    return `It needs work that only its worktree has, in the submodule ${listSome(stranded)}. Push that first.`;
+  }
+
   const sensitive =
-    guarded.length > 0
-      ? await changedFiles(
-          checkout,
-          base,
-          tip,
-          guarded.map((glob) => `:(glob,icase)${glob}`),
-        )
-      : [];
+    guarded.length > 0 ? await changedFiles(checkout, base, tip, guardPathspecs(guarded)) : [];
   return sensitive.length > 0
     ? `Only a person may merge a change to ${listSome(sensitive)}. Review it, and merge it yourself.`
     : undefined;
 }
 
-/** Git's own check also takes the underline of a heading for a marker. */
-async function withConflictBlocks(checkout: string, tip: string, suspects: string[]): Promise<string[]> {
-  if (suspects.length === 0) return [];
-  const grep = ['--literal-pathspecs', 'grep', '-lzE', '^(<{7}|>{7}) ', tip, '--', ...new Set(suspects)];
-  return (await tryGit(checkout, grep)).stdout
-    .split('\0')
-    .flatMap((match) => match.slice(tip.length + 1) || []);
+/** The target must never point a submodule at a commit that nobody else can fetch. */
+async function strandedSubmodules(worktree: string, base: string, tip: string): Promise<string[]> {
+  const fields = await gitList(worktree, ['diff-tree', '-r', '-z', '--ignore-submodules=none', base, tip]);
+  const moved = fields.filter((_path, index) => /^:\d+ 160000 /.test(fields[index - 1] ?? ''));
+  return moved.length > 0 ? submodulesWithWork(worktree, moved) : [];
 }

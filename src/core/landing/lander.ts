@@ -4,7 +4,7 @@ import { git, tryGit } from '../git/git.ts';
 import { isAncestor } from '../git/refs.ts';
 import { describeFailure, type ShellResult } from '../process/shell.ts';
 import { checkOf } from '../runner/checks.ts';
-import { commitMessage } from '../runner/commit.ts';
+import { commitLimit, commitMessage } from '../runner/commit.ts';
 import { tryInDock } from '../runner/dock.ts';
 import type { Ending, Job } from '../runner/job.ts';
 import { paragraphs } from '../runner/prompts.ts';
@@ -27,7 +27,7 @@ interface Stack {
 export class Lander {
   private readonly target: Target;
   private readonly checkout: string;
-  private readonly verdicts: Record<string, Verdict> = {};
+  private readonly verdicts = new Map<string, Verdict>();
   private readonly landed = new Set<string>();
 
   constructor(
@@ -121,7 +121,7 @@ export class Lander {
     // Unlike `git commit`, commit-tree does not read this setting itself.
     const signs =
       (await tryGit(this.checkout, ['config', '--type=bool', 'commit.gpgSign'])).stdout === 'true';
-    const options = { input: `${message}\n`, signal: this.job.signal };
+    const options = { input: `${message}\n`, signal: commitLimit(this.job) };
     return git(this.checkout, ['commit-tree', ...(signs ? ['--gpg-sign'] : []), ...parents, tree], options);
   }
 
@@ -169,8 +169,8 @@ export class Lander {
   }
 
   private judge(ids: readonly string[], verdict: Verdict): void {
-    for (const id of ids) this.verdicts[id] = verdict;
-    this.job.reporter.record({ verdicts: this.verdicts });
+    for (const id of ids) this.verdicts.set(id, verdict);
+    this.job.reporter.record({ verdicts: Object.fromEntries(this.verdicts) });
   }
 
   private show({ key }: Cleared, command: string, { tail }: ShellResult): void {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
 import { git } from '../git/git.ts';
+import { NO_HOOKS } from '../git/hooks.ts';
 import {
   branchTip,
   independentCommits,
@@ -11,8 +12,8 @@ import {
   whereCheckedOut,
 } from '../git/refs.ts';
 import type { Origin, Work } from '../state/records.ts';
-import { checkOut, isCheckedOut } from '../worktrees/checkout.ts';
-import { savedRef } from '../worktrees/work.ts';
+import { checkOut, ensureLinked, isCheckedOut } from '../worktrees/checkout.ts';
+import { committedPart, savedRef } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
 
 const NAMES_TO_TRY = 50;
@@ -31,7 +32,7 @@ export async function startBranch(run: RunContext): Promise<string> {
   const existing = mission.branch && (await tipToContinue(checkout, mission.branch, origin));
   const [start = '', ...toMerge] = existing ? [existing, ...heads] : heads;
 
-  await checkOut(location, worktree, start, job.signal);
+  run.warn(...(await checkOut(location, worktree, start, job.signal)));
   const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
   await attach(worktree, branch);
@@ -78,13 +79,15 @@ async function findFoundation({
 export async function restoreBranch(run: RunContext, branch: string): Promise<void> {
   const { location, spec, work, job } = run;
   const { checkout } = location;
+  await ensureLinked(location, spec.worktree);
   const [tip, saved] = await Promise.all([
     branchTip(checkout, branch),
     resolveCommit(checkout, savedRef(spec.key)),
   ]);
   if (tip && isCheckedOut(spec.worktree)) return;
 
-  const commit = tip ?? (await latestOf(checkout, saved, work.tip)) ?? work.base;
+  const commit =
+    tip ?? (await latestOf(checkout, saved && (await committedPart(checkout, saved)), work.tip)) ?? work.base;
   if (!commit) throw new FleetError(`The branch ${branch} is gone. Discard the mission, and run it again.`);
   if (!tip) {
     await createBranch(checkout, [branch], commit);
@@ -93,10 +96,18 @@ export async function restoreBranch(run: RunContext, branch: string): Promise<vo
   if (isCheckedOut(spec.worktree)) return;
 
   await refuseIfCheckedOut(checkout, branch, spec.worktree);
-  await checkOut(location, spec.worktree, commit, job.signal);
+  run.warn(...(await checkOut(location, spec.worktree, commit, job.signal)));
   await attach(spec.worktree, branch);
   if (saved && saved !== commit && (await isAncestor(checkout, commit, saved))) {
-    await git(spec.worktree, ['restore', '--source', saved, '--', ':/']);
+    await git(spec.worktree, [
+      ...NO_HOOKS,
+      'restore',
+      '--no-recurse-submodules',
+      '--source',
+      saved,
+      '--',
+      ':/',
+    ]);
   }
   run.note('warning', 'The worktree was gone. Fleet has made it again, with the work that it had saved.');
 }

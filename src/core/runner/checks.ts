@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Mission, Verify } from '../config/types.ts';
+import { FleetError } from '../errors.ts';
 import { makePrivateFolder, shortHash } from '../files.ts';
 import { git } from '../git/git.ts';
 import { acquireOneOf } from '../ipc/lock.ts';
@@ -55,8 +56,14 @@ export async function runCheck(
   }
 }
 
-export function timeLimit(minutes: number): AbortSignal {
-  return AbortSignal.timeout(Math.min(Math.ceil(minutes * 60_000), LONGEST_LIMIT_MS));
+/** Node may collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and then it never fires. */
+export function timeLimit(minutes: number, reason?: string): AbortSignal {
+  const limit = new AbortController();
+  setTimeout(
+    () => limit.abort(reason && new FleetError(reason)),
+    Math.min(minutes * 60_000, LONGEST_LIMIT_MS),
+  ).unref();
+  return limit.signal;
 }
 
 /** The same files pass the same check, so a tree that has passed is not checked again. */

@@ -4,8 +4,8 @@ import { FleetError } from '../errors.ts';
 import { git } from '../git/git.ts';
 import { branchTip, readHead } from '../git/refs.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
-import { runShell } from '../process/shell.ts';
-import { checkOut } from '../worktrees/checkout.ts';
+import { runShell, type ShellResult } from '../process/shell.ts';
+import { checkOut, ensureLinked } from '../worktrees/checkout.ts';
 import { copyIncluded } from '../worktrees/include.ts';
 import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
@@ -13,7 +13,7 @@ import { timeLimit } from './checks.ts';
 import type { Ending } from './job.ts';
 import type { RemovalSpec, SpareSpec } from './protocol.ts';
 
-const TEARDOWN_LIMIT_MS = 5 * 60_000;
+const TEARDOWN_LIMIT_MIN = 5;
 
 export async function prepareSpare(
   location: FleetLocation,
@@ -29,9 +29,13 @@ export async function prepareSpare(
   const shell = {
     cwd: workFolder(location, worktree),
     env: worktreeVariables(worktree, commit),
-    signal: timeLimit(settings.resources.mission_timeout_min),
+    signal: timeLimit(settings.resources.mission_timeout_min, 'Setup ran past mission_timeout_min.'),
   };
-  const run = (command: string): ReturnType<typeof runShell> => runShell(command, shell);
+  // The output may hold secrets, and nobody reads it: the mission that takes the spare runs setup again.
+  const run = async (command: string): Promise<ShellResult> => ({
+    ...(await runShell(command, shell)),
+    tail: '',
+  });
   await ensureSetup({ location, worktree, settings: settings.worktree, cleanAt: commit, run });
   // Settles the files that are as new as the index, which every later status would have to read.
   await git(worktree, ['update-index', '-q', '--refresh', '--force-write-index']);
@@ -44,10 +48,11 @@ export async function retireWorktree(
 ): Promise<Ending> {
   const cwd = workFolder(location, worktree);
   if (teardown && existsSync(cwd)) {
-    const signal = AbortSignal.timeout(TEARDOWN_LIMIT_MS);
+    const signal = timeLimit(TEARDOWN_LIMIT_MIN, 'teardown took over five minutes');
     const { ok, ending } = await runShell(teardown, { cwd, env: worktreeVariables(worktree), signal });
     if (!ok) throw new FleetError(`teardown failed with ${ending}`);
   }
+  await ensureLinked(location, worktree);
   const reason = await reasonToKeep(worktree, savedAs);
   if (reason) throw new FleetError(reason);
   await removeWorktree(location, worktree);

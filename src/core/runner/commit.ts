@@ -1,18 +1,21 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Mission } from '../config/types.ts';
-import { FleetError } from '../errors.ts';
 import { firstLine, lastLines, listSome } from '../format.ts';
-import { git, tryGit } from '../git/git.ts';
-import { userHooks } from '../git/hooks.ts';
+import { git, gitFailure, tryGit } from '../git/git.ts';
+import { hooksFolder, hooksIn } from '../git/hooks.ts';
 import { branchTip, isAncestor, readHead } from '../git/refs.ts';
-import { operationUnderWay } from '../git/status.ts';
+import { hasStagedChanges, operationUnderWay, type Change } from '../git/status.ts';
 import { missionTrailer } from '../state/brief.ts';
+import { ensureLinked } from '../worktrees/checkout.ts';
+import { submodulesWithWork } from '../worktrees/submodules.ts';
 import { isNestedRepository, listWork, stage } from '../worktrees/work.ts';
 import { attach } from './branch.ts';
+import { timeLimit } from './checks.ts';
 import type { RunContext } from './context.ts';
+import type { Job } from './job.ts';
 import { commitRefused, paragraphs } from './prompts.ts';
 
-/** A hook that prompts would wait for ever. */
-const COMMIT_LIMIT_MS = 10 * 60_000;
 const SUBJECT_LENGTH = 72;
 const BODY_LENGTH = 4000;
 
@@ -29,36 +32,57 @@ export async function commitWork(
   lastWords = run.work.summary ?? '',
 ): Promise<Objection | undefined> {
   const { worktree, mission } = run.spec;
+  await ensureLinked(run.location, worktree);
   const [astray, changes, hooks] = await Promise.all([
     returnToBranch(worktree, branch),
     listWork(worktree),
-    userHooks(run.location.checkout),
+    hooksFolder(run.location.checkout),
   ]);
   if (astray) return astray;
-
-  const nested = changes.filter(isNestedRepository).map(({ path }) => path);
-  if (nested.length > 0)
-    run.note('warning', `Not committed, since each is a repository of its own: ${listSome(nested)}`);
   if (changes.length === 0) return undefined;
+  await warnOfOtherRepositories(run, changes);
   await stage(worktree, changes);
-  if ((await tryGit(worktree, ['diff', '--cached', '--quiet'])).ok) return undefined;
+  if (!(await hasStagedChanges(worktree))) return undefined;
+  if (!existsSync(hooks) && (await tryGit(worktree, ['config', 'core.hooksPath'])).ok)
+    run.warn(`No git hook ran, since core.hooksPath names ${hooks}, which does not exist.`);
 
-  const input = run.job.secrets.mask(commitMessage(mission, lastWords));
-  const limit = AbortSignal.timeout(COMMIT_LIMIT_MS);
-  const options = { input, env: run.variables(), signal: AbortSignal.any([run.job.signal, limit]) };
-  const { ok, output, stderr } = await run.step('Commit', firstLine(input), async (print) => {
-    const result = await tryGit(worktree, [...hooks, 'commit', '--cleanup=whitespace', '--file=-'], options);
+  const input = commitMessage(mission, run.job.secrets.mask(lastWords));
+  const options = { input, env: run.variables(), signal: commitLimit(run.job) };
+  const { ok, fatal, output, stderr } = await run.step('Commit', firstLine(input), async (print) => {
+    const result = await tryGit(
+      worktree,
+      [...hooksIn(hooks), 'commit', '--cleanup=whitespace', '--file=-'],
+      options,
+    );
     const output = paragraphs(result.stdout, result.stderr);
     print(output);
     return { ...result, output };
   });
   run.job.signal.throwIfAborted();
   if (ok) return undefined;
-  if (limit.aborted)
-    throw new FleetError('The commit took over ten minutes. A hook, or signing, may wait for input.');
-  if (/^fatal: /.test(lastLines(stderr, 1))) throw new FleetError(explainFatal(stderr));
+  if (fatal) throw gitFailure('commit', stderr);
   const reason = `A git hook refused the commit: ${firstLine(lastLines(output, 1), 200) || 'it gave no reason'}`;
   return { prompt: commitRefused(lastLines(output, 200)), reason };
+}
+
+/** For any git command that runs the user's hooks or signs. */
+export function commitLimit(job: Job): AbortSignal {
+  const limit = timeLimit(10, 'The commit took over ten minutes. A hook, or signing, may wait for input.');
+  return AbortSignal.any([job.signal, limit]);
+}
+
+async function warnOfOtherRepositories(run: RunContext, changes: readonly Change[]): Promise<void> {
+  const { worktree } = run.spec;
+  const nested = changes.filter(isNestedRepository).map(({ path }) => path);
+  if (nested.length > 0)
+    run.warn(`Not committed, since each is a repository of its own: ${listSome(nested)}`);
+
+  const submodules = changes
+    .filter(({ path, untracked }) => !untracked && existsSync(join(worktree, path, '.git')))
+    .map(({ path }) => path);
+  const unsaved = submodules.length > 0 ? await submodulesWithWork(worktree, submodules) : [];
+  if (unsaved.length > 0)
+    run.warn(`Fleet does not commit or push the work inside a submodule: ${listSome(unsaved)}`);
 }
 
 /** The agent's last words, with their first line as the subject. */
@@ -92,10 +116,4 @@ async function returnToBranch(worktree: string, branch: string): Promise<Objecti
   await git(worktree, ['update-ref', `refs/heads/${branch}`, head.commit, tip ?? '']);
   await attach(worktree, branch);
   return undefined;
-}
-
-function explainFatal(stderr: string): string {
-  return /tell me who you are|empty ident/.test(stderr)
-    ? 'git does not know who you are. Set user.name and user.email with "git config", and resume the mission.'
-    : `git could not commit: ${lastLines(stderr, 3).replaceAll('\n', ' ')}`;
 }

@@ -18,6 +18,7 @@ export class RunContext {
   readonly watchdog: Watchdog;
   readonly transcript: TranscriptWriter;
   work: Readonly<Work>;
+  private readonly warned = new Set<string>();
 
   constructor(
     readonly job: Job,
@@ -59,6 +60,14 @@ export class RunContext {
 
   note(level: 'info' | 'warning', text: string): void {
     this.log({ type: 'note', level, text });
+  }
+
+  /** For what the user should know of the mission even if it succeeds. Each is given once. */
+  warn(...warnings: string[]): void {
+    for (const text of warnings.filter((it) => !this.warned.has(it))) {
+      this.warned.add(text);
+      this.note('warning', text);
+    }
   }
 
   /** Shows a step of Fleet's own in the transcript, as a tool call. */

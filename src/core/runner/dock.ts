@@ -1,10 +1,13 @@
-import { git } from '../git/git.ts';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { listIgnored } from '../git/status.ts';
 import { workFolder } from '../location.ts';
 import { runShell, type ShellResult } from '../process/shell.ts';
-import { checkOut, clearStaleLocks, isCheckedOut } from '../worktrees/checkout.ts';
-import { copyIncluded, includedVariables } from '../worktrees/include.ts';
+import { checkOut, clearStaleLocks } from '../worktrees/checkout.ts';
+import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
-import { reserveDock, updateStamp } from '../worktrees/stamp.ts';
+import { readStamp, reserveDock, updateStamp } from '../worktrees/stamp.ts';
 import { listWork } from '../worktrees/work.ts';
 import { holding, Passes, runCheck, timeLimit, type Check } from './checks.ts';
 import type { Job } from './job.ts';
@@ -31,22 +34,35 @@ export async function tryInDock(
   return holding(job, 'dock', 1, async () => {
     const dock = reserveDock(location);
     await clearStaleLocks(dock);
-    if (isCheckedOut(dock) && (await listWork(dock)).length > 0) {
-      await git(dock, ['clean', '--force', '--force', '-d', '--quiet']);
-      // That has also removed what setup made outside the ignored files.
-      updateStamp(dock, { checkedOut: false });
-    }
+    if (existsSync(join(dock, '.git'))) await tidy(dock);
     await checkOut(location, dock, commit, job.signal);
     await copyIncluded(location, dock);
-    for (const variables of includedVariables(dock)) job.secrets.addCredentialsIn(variables);
+    noteCopiedSecrets(job.secrets, dock);
 
     const shell = { cwd: workFolder(location, dock), env: worktreeVariables(dock, base, missionId) };
-    const signal = AbortSignal.any([job.signal, timeLimit(settings.resources.mission_timeout_min)]);
+    const signal = AbortSignal.any([
+      job.signal,
+      timeLimit(settings.resources.mission_timeout_min, 'Setup ran past mission_timeout_min.'),
+    ]);
     const run = (command: string): Promise<ShellResult> => runShell(command, { ...shell, signal });
     await ensureSetup({ location, worktree: dock, settings: settings.worktree, cleanAt: commit, run });
+    updateStamp(dock, { ignored: await listIgnored(dock) });
 
     const result = await holding(job, 'verify', check.concurrency, () => runCheck(job, check, shell));
     if (result.ok) await passes.add(commit, check);
     return result;
   });
+}
+
+/** Removes what the last check left. A stale build could make broken work pass. */
+async function tidy(dock: string): Promise<void> {
+  const [changes, ignored] = await Promise.all([listWork(dock), listIgnored(dock)]);
+  const fromSetup = new Set(readStamp(dock)?.ignored);
+  const strays = [
+    ...changes.filter(({ untracked }) => untracked).map(({ path }) => path),
+    ...ignored.filter((path) => !fromSetup.has(path)),
+  ];
+  // Unlike git clean, this detaches links and junctions without entering them.
+  for (const path of strays) await rm(resolve(dock, path), { recursive: true, force: true });
+  if (changes.length > 0) updateStamp(dock, { checkedOut: false });
 }

@@ -1,13 +1,16 @@
 import { FleetError } from '../errors.ts';
 import { listSome } from '../format.ts';
-import { git, tryGit } from '../git/git.ts';
+import { git, gitFailure, tryGit, type GitResult } from '../git/git.ts';
 import { NO_HOOKS } from '../git/hooks.ts';
 import { isAncestor, resolveCommit } from '../git/refs.ts';
-import { operationUnderWay, unmergedFiles } from '../git/status.ts';
+import { operationUnderWay, unmergedFiles, withConflictBlocks } from '../git/status.ts';
 import { bridge, holdsAllOf } from '../landing/combine.ts';
-import { fillSubmodules } from '../worktrees/checkout.ts';
-import { listWork, stage } from '../worktrees/work.ts';
+import { changedFiles } from '../landing/inspect.ts';
+import { readStamp } from '../worktrees/stamp.ts';
+import { fillSubmodules } from '../worktrees/submodules.ts';
+import { dropLeftovers, listWork, stage } from '../worktrees/work.ts';
 import { originRevision } from './branch.ts';
+import { commitLimit } from './commit.ts';
 import type { RunContext } from './context.ts';
 import { resolveConflicts } from './prompts.ts';
 
@@ -30,37 +33,43 @@ export async function planUpdate(run: RunContext): Promise<void> {
 
 /** Merges `work.toMerge` into the mission's branch. `askAgent` is given each conflict to resolve. */
 export async function mergeIn(run: RunContext, askAgent: (prompt: string) => Promise<void>): Promise<void> {
-  const { worktree, mission } = run.spec;
+  const { worktree } = run.spec;
   // An earlier run ended in the middle of a conflict, which the user may have resolved since.
   if ((await operationUnderWay(worktree)) === 'merge') {
     await concludeMerge(
       run,
-      await withMarkers(worktree, run.work.conflicts ?? (await unmergedFiles(worktree))),
+      await withConflictBlocks(worktree, run.work.conflicts ?? (await unmergedFiles(worktree))),
       askAgent,
     );
   }
   for (const commit of run.work.toMerge ?? []) {
-    const message = `Merge the work that ${mission.id} builds on`;
-    const merge = [
-      ...NO_HOOKS,
-      'merge',
-      '--ff',
-      '--no-autostash',
-      '--no-verify-signatures',
-      '-m',
-      message,
-      commit,
-    ];
-    const { ok, stderr } = await tryGit(worktree, merge, { signal: run.job.signal });
+    const { ok, stderr } = await merge(run, commit);
     if (ok) continue;
     const conflicts = await unmergedFiles(worktree);
-    if (conflicts.length === 0) throw new FleetError(`git merge failed: ${stderr}`);
+    if (conflicts.length === 0) throw gitFailure('merge', stderr);
     run.establish({ conflicts });
     await concludeMerge(run, conflicts, askAgent);
   }
-  await fillSubmodules(worktree, run.job.signal);
+  run.warn(...(await fillSubmodules(worktree, { signal: run.job.signal })));
   const base = run.work.nextBase ?? (await git(worktree, ['rev-parse', 'HEAD']));
   run.establish({ base, toMerge: undefined, nextBase: undefined });
+}
+
+async function merge(run: RunContext, commit: string): Promise<GitResult> {
+  const { worktree, mission } = run.spec;
+  const whateverTheConfig = ['--ff', '--no-autostash', '--no-rerere-autoupdate', '--no-verify-signatures'];
+  const command = [
+    ...NO_HOOKS,
+    'merge',
+    ...whateverTheConfig,
+    '-m',
+    `Merge the work that ${mission.id} builds on`,
+    commit,
+  ];
+  // Setup may have rewritten a file that the merge changes, such as a lockfile.
+  if (readStamp(worktree)?.leftovers)
+    await dropLeftovers(worktree, await changedFiles(worktree, 'HEAD', commit));
+  return tryGit(worktree, command, { signal: commitLimit(run.job) });
 }
 
 async function concludeMerge(
@@ -75,17 +84,13 @@ async function concludeMerge(
     if (errand === 'update-by-hand') throw new LeftToUser(advice);
     if (level === 'read-only' || attempt > run.verify.retries) throw new FleetError(advice);
     await askAgent(resolveConflicts(files));
-    files = await withMarkers(worktree, conflicts);
+    files = await withConflictBlocks(worktree, conflicts);
   }
   if ((await operationUnderWay(worktree)) === 'merge') {
     await stage(worktree, await listWork(worktree));
-    await git(worktree, [...NO_HOOKS, 'commit', '--no-edit', '--cleanup=strip'], { signal: run.job.signal });
+    await git(worktree, [...NO_HOOKS, 'commit', '--no-edit', '--cleanup=strip'], {
+      signal: commitLimit(run.job),
+    });
   }
   run.establish({ conflicts: undefined });
-}
-
-async function withMarkers(worktree: string, files: readonly string[]): Promise<string[]> {
-  if (files.length === 0) return [];
-  const grep = ['--literal-pathspecs', 'grep', '-lzE', '^(<{7}|>{7}) ', '--', ...files];
-  return [...new Set((await tryGit(worktree, grep)).stdout.split('\0').filter(Boolean))];
 }

@@ -6,7 +6,8 @@ import { git } from '../git/git.ts';
 import { changedFiles } from '../landing/inspect.ts';
 import type { FleetLocation } from '../location.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
-import { copyIncluded, includedVariables } from '../worktrees/include.ts';
+import { reviewIncluded } from '../worktrees/include-list.ts';
+import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
 import { ensureSetup } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/work.ts';
 import { catchUp, restoreBranch, startBranch } from './branch.ts';
@@ -63,6 +64,9 @@ export function carryOutRun(
         run.note('warning', `The work is in the worktree, but no copy could be saved: ${messageOf(error)}`),
       );
     }
+    // It takes a search of the whole checkout, which the agent's start should not wait for.
+    if (state !== 'stopped' && run.work.branch && !spec.work.branch)
+      run.warn(...(await reviewIncluded(location).catch((error: unknown) => [messageOf(error)])));
     run.transcript.flush();
   }
 
@@ -98,7 +102,7 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
   if (earlier && !run.work.briefed) await catchUp(run);
   const branch = earlier ?? (await startBranch(run));
   await copyIncluded(location, worktree);
-  for (const variables of includedVariables(worktree)) job.secrets.addCredentialsIn(variables);
+  noteCopiedSecrets(job.secrets, worktree);
 
   if (spec.errand && !run.work.toMerge?.length) {
     // Git merges only into a worktree whose changes are committed.

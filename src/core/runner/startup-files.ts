@@ -1,11 +1,16 @@
 import { FleetError } from '../errors.ts';
 import { listSome } from '../format.ts';
-import { git, gitList } from '../git/git.ts';
+import { gitList, tryGit } from '../git/git.ts';
+import { guardPathspecs } from '../git/pathspecs.ts';
+import { isMadeBySetup } from '../worktrees/setup.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { digestFiles, isUntouched } from '../worktrees/signature.ts';
 import { originRevision } from './branch.ts';
 import type { RunContext } from './context.ts';
 import type { Requests } from './requests.ts';
+
+/** Packages ship such files by mistake, and no agent looks there. */
+const NOT_DEPENDENCIES = ':(top,glob,exclude)**/node_modules/**';
 
 /**
  * An agent runs its hooks and plugins from the worktree, unasked. So a mission's change to one,
@@ -41,9 +46,12 @@ export async function approveStartupFiles(
 
 async function changedStartupFiles(run: RunContext, globs: readonly string[]): Promise<string[]> {
   const { worktree, origin } = run.spec;
-  const pathspecs = globs.flatMap((glob) => [`:(top,glob)${glob}`, `:(glob)${glob}`]);
-  const forkPoint = await git(worktree, ['merge-base', originRevision(origin), 'HEAD']);
-  const lists = await Promise.all([
+  const pathspecs = [...guardPathspecs(globs, 'top,glob,icase'), ...guardPathspecs(globs)];
+  // The target may be gone by now, or a shallow clone may not reach back to the fork.
+  const forkPoint =
+    (await tryGit(worktree, ['merge-base', originRevision(origin), 'HEAD'])).stdout ||
+    (run.work.base ?? 'HEAD');
+  const [tracked, untracked] = await Promise.all([
     gitList(run.cwd, [
       'diff',
       '--name-only',
@@ -55,8 +63,10 @@ async function changedStartupFiles(run: RunContext, globs: readonly string[]): P
       ...pathspecs,
     ]),
     // Ignored files count: an agent loads them all the same.
-    gitList(run.cwd, ['ls-files', '-z', '--full-name', '--others', '--', ...pathspecs]),
+    gitList(run.cwd, ['ls-files', '-z', '--full-name', '--others', '--', ...pathspecs, NOT_DEPENDENCIES]),
   ]);
   const { included, leftovers } = readStamp(worktree) ?? {};
-  return lists.flat().filter((path) => !isUntouched(worktree, path, { ...included, ...leftovers }));
+  return [...tracked, ...untracked.filter((path) => !isMadeBySetup(worktree, path))].filter(
+    (path) => !isUntouched(worktree, path, { ...included, ...leftovers }),
+  );
 }

@@ -1,23 +1,27 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { FleetError } from '../errors.ts';
 import { git, tryGit } from '../git/git.ts';
 import { userHooks } from '../git/hooks.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
 import { readStamp, updateStamp } from './stamp.ts';
+import { fillSubmodules } from './submodules.ts';
 
 export function isCheckedOut(worktree: string): boolean {
   return readStamp(worktree)?.checkedOut === true && existsSync(join(worktree, '.git'));
 }
 
-/** Makes a worktree that holds nobody's work show `commit`, on a detached HEAD. */
+/** Makes a worktree that holds nobody's work show `commit`, on a detached HEAD. Gives warnings. */
 export async function checkOut(
   location: FleetLocation,
   worktree: string,
   commit: string,
   signal?: AbortSignal,
-): Promise<void> {
-  if (isCheckedOut(worktree) && (await resolveCommit(worktree, 'HEAD')) === commit) return;
+): Promise<string[]> {
+  // A submodule that could not be filled for a spare gets another try.
+  if (isCheckedOut(worktree) && (await resolveCommit(worktree, 'HEAD')) === commit)
+    return readStamp(worktree)?.lacksSubmodules ? fillAndStamp(worktree, signal) : [];
 
   const { checkout } = location;
   const isNew = !existsSync(join(worktree, '.git'));
@@ -30,19 +34,33 @@ export async function checkOut(
   const add = ['worktree', 'add', '--force', '--no-checkout', '--detach', worktree, commit];
   const [hooks] = await Promise.all([userHooks(checkout), isNew && git(checkout, add)]);
   const inParallel = ['-c', 'checkout.workers=0'];
-  await git(worktree, [...hooks, ...inParallel, 'checkout', '--quiet', '--force', '--detach', commit], {
-    signal,
-  });
-  await fillSubmodules(worktree, signal);
+  // With submodule.recurse, git would look for submodules that a new worktree does not have yet.
+  const flags = ['--quiet', '--force', '--detach', '--no-recurse-submodules'];
+  await git(worktree, [...hooks, ...inParallel, 'checkout', ...flags, commit], { signal });
   // The fleet's folder may not be in the commit at all.
   mkdirSync(workFolder(location, worktree), { recursive: true });
-  updateStamp(worktree, { checkedOut: true });
+  return fillAndStamp(worktree, signal);
 }
 
-export async function fillSubmodules(worktree: string, signal?: AbortSignal): Promise<void> {
-  if (!existsSync(join(worktree, '.gitmodules'))) return;
-  // Unlike --init, this writes nothing to the config that the worktree shares with the user's checkout.
-  await git(worktree, ['-c', 'submodule.active=.', 'submodule', 'update', '--recursive'], { signal });
+async function fillAndStamp(worktree: string, signal?: AbortSignal): Promise<string[]> {
+  const warnings = await fillSubmodules(worktree, { force: true, signal });
+  updateStamp(worktree, { checkedOut: true, lacksSubmodules: warnings.length > 0 });
+  return warnings;
+}
+
+/**
+ * An agent may have removed or replaced the file that ties a worktree to its repository. Git would then
+ * work on another repository, such as one in the home folder, so this comes before any other use of it.
+ */
+export async function ensureLinked({ checkout }: FleetLocation, worktree: string): Promise<void> {
+  const link = (): Stats | undefined => statSync(join(worktree, '.git'), { throwIfNoEntry: false });
+  if (link()?.isFile() || !readStamp(worktree)?.checkedOut || !existsSync(worktree)) return;
+  if (!link()) await tryGit(checkout, ['worktree', 'repair']);
+  if (!link()?.isFile()) {
+    throw new FleetError(
+      `The worktree ${worktree} is cut off from the repository. If it holds a .git folder, move that away, and try again.`,
+    );
+  }
 }
 
 /** Removes the locks of a git that was killed. Only for a worktree in which no process of Fleet's is left. */

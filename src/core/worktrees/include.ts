@@ -1,54 +1,44 @@
-import { cpSync, existsSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { cpSync, lstatSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { gitList, tryGit } from '../git/git.ts';
 import type { FleetLocation } from '../location.ts';
-import { fileSignature, isUntouched } from './signature.ts';
+import type { Secrets } from '../secrets.ts';
+import { isEnvFile, listIncluded } from './include-list.ts';
+import { ABSENT, fileSignature, isFile, isUntouched } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 
-const LIST = '.worktreeinclude';
-
-/** Copies in the ignored files that `.worktreeinclude` matches. A copy that was edited since is left alone. */
+/** Copies in the ignored files that `.worktreeinclude` matches. It replaces only a copy that nobody has touched. */
 export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
-  const paths = await listIncluded(location);
+  const included = { ...readStamp(worktree)?.included };
+  const paths = (await listIncluded(location)).filter(
+    (path) =>
+      isPlainFolder(worktree, dirname(path)) &&
+      (fileSignature(worktree, path) === ABSENT || isUntouched(worktree, path, included)),
+  );
   if (paths.length === 0) return;
-  const included = {
-    ...Object.fromEntries(paths.map((path) => [path, 'absent'])),
-    ...readStamp(worktree)?.included,
-  };
+
   // Noted first, so that not even a crash leaves a copy that Fleet would commit.
+  for (const path of paths) included[path] ??= ABSENT;
   updateStamp(worktree, { included });
   for (const path of paths) {
-    const copy = join(worktree, path);
-    if (existsSync(copy) && !isUntouched(worktree, path, included)) continue;
-    cpSync(join(location.checkout, path), copy, { dereference: true, recursive: true });
+    cpSync(join(location.checkout, path), join(worktree, path), { dereference: true, recursive: true });
     included[path] = fileSignature(worktree, path);
   }
   updateStamp(worktree, { included });
 }
 
-/** The variables of each env file that was copied in. */
-export function includedVariables(worktree: string): NodeJS.Dict<string>[] {
-  return Object.keys(readStamp(worktree)?.included ?? {})
-    .filter((path) => /^\.env|\.env$/.test(basename(path)) && existsSync(join(worktree, path)))
-    .map((path) => parseEnv(readFileSync(join(worktree, path), 'utf8')) as NodeJS.Dict<string>);
+/** Learns the secrets in each env file that was copied in. */
+export function noteCopiedSecrets(secrets: Secrets, worktree: string): void {
+  for (const path of Object.keys(readStamp(worktree)?.included ?? {}).filter(isEnvFile)) {
+    const file = join(worktree, path);
+    if (isFile(file))
+      secrets.addEnvFile(parseEnv(new TextDecoder().decode(readFileSync(file))) as NodeJS.Dict<string>);
+  }
 }
 
-async function listIncluded({ checkout, folder }: FleetLocation): Promise<string[]> {
-  const paths = new Set<string>();
-  for (const root of new Set([checkout, folder])) {
-    if (!existsSync(join(root, LIST))) continue;
-    const matching = [
-      'ls-files',
-      '-z',
-      '--full-name',
-      '--others',
-      '--ignored',
-      `--exclude-per-directory=${LIST}`,
-    ];
-    const input = (await gitList(root, matching)).join('\0');
-    const { stdout } = await tryGit(checkout, ['check-ignore', '-z', '--stdin'], { input });
-    for (const path of stdout.split('\0')) if (path && existsSync(join(checkout, path))) paths.add(path);
-  }
-  return [...paths];
+/** A link on the way would carry the copy out of the worktree. A folder that is missing will be made. */
+function isPlainFolder(worktree: string, folder: string): boolean {
+  if (folder === '.') return true;
+  if (!isPlainFolder(worktree, dirname(folder))) return false;
+  return lstatSync(join(worktree, folder), { throwIfNoEntry: false })?.isDirectory() ?? true;
 }

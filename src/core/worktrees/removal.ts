@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { listSome } from '../format.ts';
 import { git, tryGit } from '../git/git.ts';
 import { listChanges } from '../git/status.ts';
@@ -9,6 +8,7 @@ import { platform } from '../process/platform.ts';
 import { isCheckedOut } from './checkout.ts';
 import { isNestedRepository, listWork, snapshotWork } from './work.ts';
 import { updateStamp } from './stamp.ts';
+import { submodulesWithWork } from './submodules.ts';
 
 /** The one gate before a worktree is removed: says what would be lost or disturbed, if anything. */
 export async function reasonToKeep(worktree: string, savedAs?: string): Promise<string | undefined> {
@@ -44,13 +44,4 @@ export async function removeWorktree({ checkout }: FleetLocation, worktree: stri
 
 async function isOnSomeRef(worktree: string): Promise<boolean> {
   return (await git(worktree, ['rev-list', '--max-count=1', 'HEAD', '--not', '--glob=refs/*'])) === '';
-}
-
-async function submodulesWithWork(worktree: string): Promise<string[]> {
-  if (!existsSync(join(worktree, '.gitmodules'))) return [];
-  const unsaved = 'git status --porcelain; git rev-list --max-count=1 HEAD --branches --not --remotes --tags';
-  const script = `test -z "$(${unsaved})" || echo "$displaypath"`;
-  return (await git(worktree, ['submodule', 'foreach', '--quiet', '--recursive', script]))
-    .split('\n')
-    .filter(Boolean);
 }

@@ -4,15 +4,17 @@ import { NO_HOOKS } from '../git/hooks.ts';
 import { branchTip, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
 import type { FleetLocation } from '../location.ts';
 import type { MissionRecord } from '../state/records.ts';
-import { isCheckedOut } from './checkout.ts';
+import { ensureLinked, isCheckedOut } from './checkout.ts';
 import { savedRef, saveWork } from './work.ts';
 
 /** Keeps all of a mission's work under a ref, which it names, and frees the branch for another attempt. */
 export async function setAside(
-  { checkout }: FleetLocation,
+  location: FleetLocation,
   { key, worktree, work }: MissionRecord,
 ): Promise<{ ref: string; branchTip?: string } | undefined> {
   if (!work.branch) return undefined;
+  if (worktree) await ensureLinked(location, worktree);
+  const { checkout } = location;
   const ref = savedRef(key);
   const tip = await branchTip(checkout, work.branch);
 

@@ -1,3 +1,5 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Config } from '../config/types.ts';
 import { FleetError } from '../errors.ts';
 import { git, gitList } from '../git/git.ts';
@@ -6,6 +8,9 @@ import { describeFailure, type ShellResult } from '../process/shell.ts';
 import { digestFiles } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 import { listWork, markLeftovers } from './work.ts';
+
+/** A file's time comes from a coarser clock than `Date.now()`. */
+const FILE_CLOCK_LAG_MS = 20;
 
 export interface SetupOptions {
   location: FleetLocation;
@@ -41,10 +46,14 @@ export async function ensureSetup({
 
   updateStamp(worktree, { setup: undefined });
   const work = new Set(cleanAt ? [] : (await listWork(worktree)).map(({ path }) => path));
+  const began = Date.now() - FILE_CLOCK_LAG_MS;
   let result: ShellResult;
   try {
     result = await run(command);
   } finally {
+    updateStamp(worktree, {
+      setupTimes: [...(readStamp(worktree)?.setupTimes ?? []), [began, Date.now() + 1]],
+    });
     markLeftovers(
       worktree,
       (await listWork(worktree)).filter(({ path }) => !work.has(path)),
@@ -59,6 +68,11 @@ export async function ensureSetup({
     digestInputs(folder, globs),
   ]);
   updateStamp(worktree, { setup: { command, commit, inputs } });
+}
+
+export function isMadeBySetup(worktree: string, path: string): boolean {
+  const changed = lstatSync(join(worktree, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  return readStamp(worktree)?.setupTimes?.some(([from, to]) => from <= changed && changed <= to) ?? false;
 }
 
 /** The variables that setup, the agent and verify get. */

@@ -1,24 +1,35 @@
-import { lstatSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasCode } from '../errors.ts';
 import { shortHash } from '../files.ts';
 
 /** By path from the worktree's root. */
 export type Signatures = Record<string, string>;
 
+export const ABSENT = 'absent';
+
 /** Changes whenever the file is touched. */
 export function fileSignature(worktree: string, path: string): string {
-  const stats = lstatSync(join(worktree, path), { bigint: true, throwIfNoEntry: false });
-  return stats ? `${stats.size}:${stats.ctimeNs}` : 'absent';
+  try {
+    const { size, ctimeNs } = lstatSync(join(worktree, path), { bigint: true });
+    return `${size}:${ctimeNs}`;
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return ABSENT;
+    throw error;
+  }
 }
 
 export function isUntouched(worktree: string, path: string, signatures: Signatures = {}): boolean {
   return Object.hasOwn(signatures, path) && signatures[path] === fileSignature(worktree, path);
 }
 
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
 /** Changes with the names or the contents of the files. */
 export function digestFiles(folder: string, paths: readonly string[]): string {
-  const content = (file: string): string =>
-    statSync(file, { throwIfNoEntry: false })?.isFile() ? shortHash(readFileSync(file)) : '';
+  const content = (file: string): string => (isFile(file) ? shortHash(readFileSync(file)) : '');
   return shortHash(
     paths
       .toSorted()

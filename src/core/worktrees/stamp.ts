@@ -14,8 +14,13 @@ export interface Stamp {
   isDock?: boolean;
   /** Set once all files are there. */
   checkedOut?: boolean;
+  lacksSubmodules?: boolean;
+  /** Of the dock: the ignored files and folders that were there once it was last set up. */
+  ignored?: string[];
   /** The last setup that succeeded. */
   setup?: { command: string; commit: string; inputs: string };
+  /** When each setup began and ended. That tells the ignored files that it made from an agent's. */
+  setupTimes?: [from: number, to: number][];
   /** Files that setup left changed. Untouched, they are not the mission's work. */
   leftovers?: Signatures;
   /** Ignored files that were copied in. They are never committed. */

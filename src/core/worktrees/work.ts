@@ -15,6 +15,8 @@ export const AS_FLEET = {
   GIT_COMMITTER_EMAIL: 'fleet@localhost',
 };
 
+const SNAPSHOT_SUBJECT = 'Unfinished work';
+
 export function savedRef(missionKey: string): string {
   return `refs/fleet/saved/${missionKey}`;
 }
@@ -29,6 +31,19 @@ export function markLeftovers(worktree: string, changes: readonly Change[]): voi
   if (changes.length === 0) return;
   const marked = Object.fromEntries(changes.map(({ path }) => [path, fileSignature(worktree, path)]));
   updateStamp(worktree, { leftovers: { ...readStamp(worktree)?.leftovers, ...marked } });
+}
+
+/** Undoes what setup or verify left in these files, and has setup run again. */
+export async function dropLeftovers(worktree: string, paths: readonly string[]): Promise<void> {
+  const leftovers = readStamp(worktree)?.leftovers;
+  const changes = (await listChanges(worktree)).filter(
+    ({ path }) => isUntouched(worktree, path, leftovers) && paths.includes(path),
+  );
+  if (changes.length > 0) updateStamp(worktree, { setup: undefined });
+  for (const { path, untracked } of changes) {
+    if (untracked) rmSync(join(worktree, path));
+    else await git(worktree, ['checkout-index', '--force', '--index', '--', path]);
+  }
 }
 
 /** Adds changes to the index, and takes out of it each file that was copied in. */
@@ -62,14 +77,20 @@ export async function snapshotWork(worktree: string, changes: readonly Change[])
     cpSync(join(folder, 'index'), env.GIT_INDEX_FILE, { preserveTimestamps: true });
     await stage(worktree, changes, { env });
     const tree = await git(worktree, ['write-tree'], { env });
-    return await git(
-      worktree,
-      ['commit-tree', '--no-gpg-sign', '-p', 'HEAD', '-m', 'Unfinished work', tree],
-      { env },
-    );
+    return await git(worktree, ['commit-tree', '--no-gpg-sign', '-p', 'HEAD', '-m', SNAPSHOT_SUBJECT, tree], {
+      env,
+    });
   } finally {
     rmSync(env.GIT_INDEX_FILE, { force: true });
   }
+}
+
+/** The last real commit in saved work. A snapshot has passed no hook and is not signed, so no branch may hold it. */
+export async function committedPart(cwd: string, saved: string): Promise<string> {
+  const [parent = '', ...made] = (
+    await git(cwd, ['rev-list', '--max-count=1', '--no-commit-header', '--format=%P%n%ae%n%s', saved])
+  ).split('\n');
+  return made.join() === [AS_FLEET.GIT_AUTHOR_EMAIL, SNAPSHOT_SUBJECT].join() ? parent : saved;
 }
 
 /** Keeps all that is in the worktree under a ref, with no hooks and no signing. Earlier saves stay in its log. */
