@@ -1,0 +1,331 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { eventually } from '../rig/index.ts';
+import { commands, mission, useShellRig, warningsOf } from './shell-rig.ts';
+
+describe('faults known from similar tools', () => {
+  const rig = useShellRig();
+  const inHome = (name) => join(rig.sandbox.home, name);
+  const readHome = (name) => readFileSync(inHome(name), 'utf8');
+  const HANG = ['touch "$HOME/hanging"', 'sleep 600'];
+  const hanging = () => eventually(() => existsSync(inHome('hanging')));
+
+  describe('ignored files', () => {
+    const IGNORED = {
+      '.env': 'A=1\n',
+      'apps/web/.env.local': 'B=2\n',
+      'node_modules/dep/.env': '',
+      'local/keys/dev.pem': '',
+    };
+    async function withList(list, ...lines) {
+      const files = {
+        '.gitignore': '.env*\nnode_modules\nlocal/\n',
+        ...(list && { '.worktreeinclude': list }),
+      };
+      const fleet = await rig.fleet({ missions: [mission('M1', ...lines, 'touch work.txt')] }, files);
+      fleet.write(IGNORED);
+      return fleet;
+    }
+
+    it('copies those that are listed, and enters an ignored folder only by name', async () => {
+      const fleet = await withList('\ufeff.env*\r\n# keys\r\nlocal/**/*.pem\r\n');
+      await fleet.ok('run');
+      const { worktree } = await fleet.mission('M1');
+      assert.deepEqual(
+        Object.keys(IGNORED).filter((path) => !existsSync(join(worktree, path))),
+        ['node_modules/dep/.env'],
+      );
+      assert.deepEqual(await warningsOf(fleet, 'M1'), []);
+    });
+
+    it('warns once of env files that were left behind', async () => {
+      const fleet = await withList(undefined, 'test -f .env');
+      await fleet.fails(1, 'run');
+      await fleet.ok('resume', 'M1', commands('touch work.txt'));
+      assert.deepEqual(await warningsOf(fleet, 'M1'), [
+        'Its worktree lacks .env, apps/web/.env.local. List what it needs in .worktreeinclude.',
+      ]);
+    });
+
+    it('warns of an entry that matches nothing, and not of a file that is left out on purpose', async () => {
+      const fleet = await withList('.env.local\n.evn\n!/.env\n');
+      await fleet.ok('run');
+      assert.deepEqual(await warningsOf(fleet, 'M1'), [
+        'No ignored file matches these entries of .worktreeinclude: .evn',
+      ]);
+    });
+
+    it('copies nothing through a link that the agent made', async () => {
+      const links = [
+        'mkdir "$HOME/out"',
+        'rm -r apps .env',
+        'ln -s "$HOME/out" apps',
+        'ln -s "$HOME/out/env" .env',
+      ];
+      const fleet = await withList('.env*\n', ...links);
+      await fleet.ok('run');
+      await fleet.ok('resume', 'M1', commands('ls -A "$HOME/out" > "$HOME/found"'));
+      assert.equal(readHome('found'), '');
+    });
+
+    it('lets no stale build make a merge pass, and keeps what setup made', async () => {
+      const worktree = { setup: 'mkdir -p deps; echo "$PWD" >> deps/setups', setup_inputs: ['.gitignore'] };
+      const verify =
+        'cp deps/setups "$HOME/setups"; mkdir -p dist; cp src/* dist; for it in $(cat needs/*); do test -f dist/$it || exit 1; done';
+      const missions = [
+        mission('A', 'touch a.txt'),
+        mission('B', 'rm src/old'),
+        mission('C', 'echo old > needs/c'),
+      ];
+      const files = { '.gitignore': 'dist\ndeps\n', 'src/old': '', 'src/main': '', 'needs/main': 'main\n' };
+      const fleet = await rig.fleet({ worktree, verify, missions }, files);
+      await fleet.ok('run');
+      await fleet.ok('merge', 'A', 'C');
+      assert.match(await fleet.fails(1, 'merge', 'B'), /On top of main, verify/);
+      assert.equal(readHome('setups').trimEnd().split('\n').length, 1);
+    });
+  });
+
+  it('warns when the folder of hooks is missing', async () => {
+    const fleet = await rig.fleet({ missions: [mission('M1', 'touch work.txt')] });
+    await fleet.git('config', 'core.hooksPath', '.husky/_');
+    await fleet.ok('run');
+    assert.match(
+      (await warningsOf(fleet, 'M1')).join(),
+      /^No git hook ran, since core.hooksPath names .*\.husky\/_,/,
+    );
+  });
+
+  it('merges the whole repository from a fleet in a subfolder', async () => {
+    const files = { '.gitignore': '.env\n', 'packages/app/.worktreeinclude': '/.env\n' };
+    const fleet = await rig.fleet(
+      { missions: [mission('M1', 'cp .env ../../top.txt', 'touch own.txt')] },
+      files,
+      'packages/app',
+    );
+    fleet.write({ '.env': 'A=1\n', '../other/.env': '' });
+    await fleet.ok('run');
+    assert.deepEqual(await warningsOf(fleet, 'M1'), []);
+    await fleet.ok('merge');
+    assert.equal(await fleet.git('diff', '--name-only', 'main^', 'main'), 'packages/app/own.txt\ntop.txt');
+  });
+
+  it('keeps a commit, an edit and a new file when all is killed and the temp folder emptied', async () => {
+    const work = [
+      'touch one.txt',
+      'git add .',
+      'git commit -qm One',
+      'echo more >> README.md',
+      'touch two.txt',
+    ];
+    const fleet = await rig.fleet({ missions: [mission('M1', ...work, ...HANG)] });
+    const running = fleet.start('run');
+    await hanging();
+    const pids = (await rig.sandbox.processes()).map(({ pid }) => String(pid));
+    // Frozen first, so that none can react to the end of another.
+    for (const signal of ['-STOP', '-KILL']) await execa('kill', [signal, ...pids], { reject: false });
+    await running;
+    rmSync(rig.sandbox.env.TMPDIR, { recursive: true });
+
+    await fleet.until('M1', { state: 'queued' });
+    const { ref } = JSON.parse(await fleet.ok('discard', 'M1', '--json'));
+    assert.equal(await fleet.git('diff', '--name-only', 'main', ref), 'README.md\none.txt\ntwo.txt');
+  });
+
+  it('ends a tree that ignores signals before a retry starts, and no other process', async () => {
+    const ticking = `sh -c 'trap "" TERM INT HUP; while :; do echo . >> "$HOME/ticks"; sleep 0.1; done'`;
+    const detached = `node -e 'child_process.spawn(process.argv[1], process.argv.slice(2), { detached: true, stdio: "ignore" }).unref()'`;
+    const fleet = await rig.fleet({
+      missions: [mission('M1', 'trap "" TERM INT HUP', `${ticking} &`, `${detached} ${ticking}`, ...HANG)],
+    });
+    const bystander = execa('sleep', ['600'], { env: rig.sandbox.env, extendEnv: false, reject: false });
+    const running = fleet.start('run');
+    await hanging();
+    await eventually(() => existsSync(inHome('ticks')));
+    await fleet.ok('stop', 'M1');
+    const ticks = readHome('ticks');
+    assert.deepEqual(
+      (await rig.sandbox.processes()).filter(({ command }) => command.includes('ticks')),
+      [],
+    );
+    await fleet.ok('resume', 'M1', commands('touch work.txt'));
+    await running;
+    assert.equal(readHome('ticks'), ticks);
+    assert.ok((await rig.sandbox.processes()).some(({ pid }) => pid === bystander.pid));
+  });
+
+  it('shows a request of an unfamiliar kind, and stops an agent that blocks on it', async () => {
+    const fleet = await rig.fleet({
+      missions: [mission('M1', 'trap "" TERM', 'echo ask Open the pod bay doors >&3', ...HANG)],
+    });
+    const running = fleet.start('run');
+    await fleet.until('M1', { state: 'needs-input' });
+    assert.match(await fleet.ok('status'), /M1 asks: Open the pod bay doors/);
+    await fleet.ok('stop', 'M1');
+    await running;
+    const { state, requests } = await fleet.mission('M1');
+    assert.deepEqual([state, requests], ['stopped', undefined]);
+    await rig.quiet();
+  });
+
+  it('counts a wait for the user as neither silence nor working time', async () => {
+    const fleet = await rig.fleet({
+      ships: [rig.ship({ slots: 2 })],
+      resources: { mission_timeout_min: 0.2 },
+      execution: { stall_threshold_min: 0.1 },
+      missions: [mission('asks', 'echo ask May I >&3', ...HANG), mission('silent', ...HANG)],
+    });
+    void fleet.start('run', 'asks');
+    await fleet.until('asks', { state: 'needs-input' });
+    assert.match(await fleet.fails(1, 'run', 'silent'), /ran past mission_timeout_min/);
+    const { state, warnings } = await fleet.mission('asks');
+    assert.deepEqual([state, warnings], ['needs-input', undefined]);
+  });
+
+  for (const [damage, inflict] of Object.entries({
+    'cut in half': (path) => truncateSync(path, statSync(path).size >> 1),
+    missing: rmSync,
+  })) {
+    it(`touches no finished work when the journal is ${damage}`, async () => {
+      const ids = ['A', 'B', 'C'];
+      const fleet = await rig.fleet({ missions: ids.map((id) => mission(id, `echo $$ >> ${id}.txt`)) });
+      await fleet.ok('run');
+      const worktrees = (await fleet.status()).missions.map(({ worktree }) => worktree);
+      const tips = (await fleet.git('rev-parse', ...ids.map((id) => `fleet/${id}`))).split('\n');
+      inflict(join(fleet.folder, '.git/fleet/root/journal.jsonl'));
+      await fleet.ok('run');
+      for (const [index, id] of ids.entries()) {
+        await fleet.git('merge-base', '--is-ancestor', tips[index], `fleet/${id}`);
+        assert.ok(existsSync(join(worktrees[index], `${id}.txt`)));
+      }
+    });
+  }
+
+  describe('a conversation that cannot be continued', () => {
+    const LOG = 'cat > "$HOME/prompt"; echo "$LOGIN:$RESUME" >> "$HOME/turns"';
+    const BRIEF = mission(
+      'M1',
+      'echo begun > work.txt',
+      'test -f "$HOME/hanging" || { touch "$HOME/hanging"; sleep 600; }',
+    );
+    async function stopped(ships) {
+      const fleet = await rig.fleet({ ships, missions: [BRIEF] });
+      const running = fleet.start('run');
+      await hanging();
+      await fleet.ok('stop', 'M1');
+      await running;
+      return fleet;
+    }
+    const assertHandedOver = () => {
+      for (const part of [BRIEF.brief, '+begun']) assert.ok(readHome('prompt').includes(part), part);
+    };
+
+    for (const [fault, onResume] of Object.entries({
+      'is unknown or too long': 'echo fail lost-conversation >&3; exit',
+      'comes back empty, under another id': 'echo session other >&3; exit',
+    })) {
+      it(`starts again from the brief, the work and the message when it ${fault}`, async () => {
+        const prelude = `${LOG}; if [ "$RESUME" ]; then ${onResume}; fi; echo session first >&3`;
+        const fleet = await stopped([rig.ship({ options: { prelude } })]);
+        await fleet.ok('resume', 'M1', 'Mind the gap.');
+        assert.equal(readHome('turns'), ':\n:first\n:\n');
+        assertHandedOver();
+        assert.match(readHome('prompt'), /Mind the gap\./);
+        assert.match(await fleet.ok('logs', 'M1'), /a new one starts from a hand-over/);
+      });
+    }
+
+    it('stays with its account when another becomes the default, and is handed over on a move', async () => {
+      const options = { prelude: `${LOG}; echo session "of-$LOGIN" >&3` };
+      const [a, b] = ['a', 'b'].map((id) => rig.ship({ id, account: id, options }));
+      const fleet = await stopped([a, b]);
+      fleet.configure({ ships: [b, a], missions: [BRIEF] });
+      await fleet.ok('resume', 'M1');
+      await fleet.ok('move', 'M1', 'b');
+      assert.equal(readHome('turns'), 'a:\na:of-a\nb:\n');
+      assertHandedOver();
+    });
+  });
+
+  it('caps the log and its own memory under a flood, and still reads the result', async () => {
+    const flood = [
+      'yes "a small event" | head -c 200000000',
+      'head -c 50000000 /dev/zero | tr "\\0" x',
+      'echo tool Finish >&3',
+      'yes noise | head -c 100000000 >&2',
+    ];
+    const ending = ['ps -o rss= -p $PPID > "$HOME/kilobytes"', 'touch work.txt', 'echo All done'];
+    const fleet = await rig.fleet({
+      missions: [mission('M1', ...flood, ...ending), mission('M2', 'touch "$HOME/hanging"', 'yes')],
+    });
+    await fleet.ok('run', 'M1');
+    assert.equal(await fleet.git('log', '-1', '--format=%s', 'fleet/M1'), 'All done');
+    assert.ok(Number(readHome('kilobytes')) < 300_000, readHome('kilobytes'));
+    assert.ok(statSync((await fleet.mission('M1')).transcript).size < 270 * 2 ** 20);
+
+    const running = fleet.start('run', 'M2');
+    await hanging();
+    await fleet.ok('stop', 'M2');
+    await running;
+    assert.equal((await fleet.mission('M2')).state, 'stopped');
+  });
+
+  it('enters no link when it tidies or removes a worktree', async () => {
+    const link = 'ln -sfn "$HOME/shared" node_modules; ln -sfn "$HOME/shared" "link-$$"';
+    const fleet = await rig.fleet(
+      { verify: link, missions: [mission('A', link), mission('B', link)] },
+      { '.gitignore': 'node_modules\n' },
+    );
+    rig.sandbox.write(rig.sandbox.home, { 'shared/sentinel': 'here' });
+    await fleet.ok('run');
+    const { worktree } = await fleet.mission('A');
+    await fleet.commit({ 'moved.txt': '' });
+    await fleet.ok('merge', 'A');
+    await fleet.ok('merge', 'B');
+    await rig.quiet();
+    assert.deepEqual([existsSync(worktree), readHome('shared/sentinel')], [false, 'here']);
+  });
+
+  it('holds a merge that overlaps staged or unstaged edits, and leaves them as they were', async () => {
+    const missions = [
+      mission('same', 'echo theirs | tee staged.txt > unstaged.txt'),
+      mission('other', 'touch other.txt'),
+    ];
+    const fleet = await rig.fleet({ missions }, { 'staged.txt': '', 'unstaged.txt': '' });
+    await fleet.ok('run');
+    fleet.write({ 'staged.txt': 'mine\n', 'unstaged.txt': 'mine\n', 'untracked.txt': 'mine\n' });
+    await fleet.git('add', 'staged.txt');
+    const state = () =>
+      Promise.all([
+        fleet.git('status', '--porcelain'),
+        fleet.git('diff'),
+        fleet.git('diff', '--cached'),
+        fleet.git('stash', 'list'),
+      ]);
+    const before = await state();
+    assert.match(await fleet.fails(1, 'merge'), /not committed: staged.txt, unstaged.txt/);
+    assert.deepEqual(await state(), before);
+    assert.equal((await fleet.mission('other')).state, 'merged');
+  });
+
+  it('reverts nothing when it squashes onto a target that moves, and lands the tree that it verified', async () => {
+    const byHand =
+      'if [ -f "$HOME/armed" ]; then cd "$(cat "$HOME/armed")"; rm "$HOME/armed"; touch hand.txt; git add hand.txt; git commit -qm Hand; fi';
+    const verify = `git rev-parse HEAD^{tree} > "$HOME/verified"; ${byHand}`;
+    const fleet = await rig.fleet({
+      verify,
+      missions: [mission('A', 'touch a.txt'), mission('B', 'touch b.txt')],
+    });
+    await fleet.ok('run');
+    await fleet.ok('merge', 'A');
+    rig.sandbox.write(rig.sandbox.home, { armed: fleet.folder });
+    await fleet.ok('merge', 'B', '--squash');
+    assert.deepEqual(
+      (await fleet.files('main')).filter((path) => path.endsWith('.txt')),
+      ['a.txt', 'b.txt', 'hand.txt'],
+    );
+    assert.equal(await fleet.git('rev-parse', 'main^{tree}'), readHome('verified').trim());
+  });
+});
