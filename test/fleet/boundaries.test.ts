@@ -53,6 +53,25 @@ describe("Fleet's boundaries", () => {
     }
   });
 
+  it('refuses a config past each limit, on a small heap', async () => {
+    const fleet = await rig.fleet({});
+    rig.sandbox.env.NODE_OPTIONS = '--max-old-space-size=256';
+    const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
+    for (const [limit, text] of [
+      [/limit of 5 MB/, '# padding\n'.repeat(600_000)],
+      [
+        /16 MB/,
+        `x0: &x0 [ha]\n${lines(30, (index) => `x${index + 1}: &x${index + 1} [*x${index}, *x${index}, *x${index}]`)}`,
+      ],
+      [/400,?000/, `allow: [${'a,'.repeat(2_000_000)}]`],
+      [/100 levels/, `allow: ${'['.repeat(50_000)}`],
+      [/10,?000/, `missions:\n${lines(10_001, (index) => `- { id: m${index}, brief: b }`)}`],
+    ]) {
+      fleet.write({ '.fleet/config.yml': text });
+      assert.match(await fleet.fails(2, 'check', '--json'), limit);
+    }
+  });
+
   it('runs nothing from the config to check it or to show its state', async () => {
     const touch = 'touch "$HOME/ran"';
     const module = "require('node:fs').writeFileSync(process.env.HOME + '/ran', '');";

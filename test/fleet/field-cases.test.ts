@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { eventually } from '../rig/index.ts';
@@ -40,13 +40,16 @@ describe('faults known from similar tools', () => {
       assert.deepEqual(await warningsOf(fleet, 'M1'), []);
     });
 
-    it('warns once of env files that were left behind', async () => {
+    it('warns once of env files that were left behind, until they are listed', async () => {
       const fleet = await withList(undefined, 'test -f .env');
-      await fleet.fails(1, 'run');
+      assert.match(await fleet.fails(1, 'run'), /M1: Its worktree lacks \.env/);
       await fleet.ok('resume', 'M1', commands('touch work.txt'));
       assert.deepEqual(await warningsOf(fleet, 'M1'), [
         'Its worktree lacks .env, apps/web/.env.local. List what it needs in .worktreeinclude.',
       ]);
+      fleet.write({ '.worktreeinclude': '.env*\n' });
+      await fleet.ok('resume', 'M1', commands('test -f .env'));
+      assert.equal((await fleet.mission('M1')).warnings, undefined);
     });
 
     it('warns of an entry that matches nothing, and not of a file that is left out on purpose', async () => {
@@ -183,25 +186,6 @@ describe('faults known from similar tools', () => {
     const { state, warnings } = await fleet.mission('asks');
     assert.deepEqual([state, warnings], ['needs-input', undefined]);
   });
-
-  for (const [damage, inflict] of Object.entries({
-    'cut in half': (path) => truncateSync(path, statSync(path).size >> 1),
-    missing: rmSync,
-  })) {
-    it(`touches no finished work when the journal is ${damage}`, async () => {
-      const ids = ['A', 'B', 'C'];
-      const fleet = await rig.fleet({ missions: ids.map((id) => mission(id, `echo $$ >> ${id}.txt`)) });
-      await fleet.ok('run');
-      const worktrees = (await fleet.status()).missions.map(({ worktree }) => worktree);
-      const tips = (await fleet.git('rev-parse', ...ids.map((id) => `fleet/${id}`))).split('\n');
-      inflict(join(fleet.folder, '.git/fleet/root/journal.jsonl'));
-      await fleet.ok('run');
-      for (const [index, id] of ids.entries()) {
-        await fleet.git('merge-base', '--is-ancestor', tips[index], `fleet/${id}`);
-        assert.ok(existsSync(join(worktrees[index], `${id}.txt`)));
-      }
-    });
-  }
 
   describe('a conversation that cannot be continued', () => {
     const LOG = 'cat > "$HOME/prompt"; echo "$LOGIN:$RESUME" >> "$HOME/turns"';

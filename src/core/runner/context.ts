@@ -18,7 +18,6 @@ export class RunContext {
   readonly watchdog: Watchdog;
   readonly transcript: TranscriptWriter;
   work: Readonly<Work>;
-  private readonly warned = new Set<string>();
 
   constructor(
     readonly job: Job,
@@ -27,7 +26,7 @@ export class RunContext {
   ) {
     const { mission_timeout_min: timeout } = spec.settings.resources;
     this.cwd = workFolder(location, spec.worktree);
-    this.work = spec.work;
+    this.work = { ...spec.work, warnings: undefined };
     this.transcript = new TranscriptWriter(transcriptPath(location, spec.key), job.secrets);
     this.watchdog = new Watchdog({
       timeoutMs: timeout * 60_000,
@@ -62,11 +61,13 @@ export class RunContext {
     this.log({ type: 'note', level, text });
   }
 
-  /** For what the user should know of the mission even if it succeeds. Each is given once. */
-  warn(...warnings: string[]): void {
-    for (const text of warnings.filter((it) => !this.warned.has(it))) {
-      this.warned.add(text);
-      this.note('warning', text);
+  /** For what the user should know of the mission even if it succeeds. It shows until the next run. */
+  warn(...texts: string[]): void {
+    for (const text of texts.map((it) => this.job.secrets.mask(it))) {
+      const { warnings = [] } = this.work;
+      if (warnings.includes(text)) continue;
+      this.establish({ warnings: [...warnings, text] });
+      if (!this.spec.work.warnings?.includes(text)) this.note('warning', text);
     }
   }
 

@@ -65,7 +65,7 @@ export function carryOutRun(
       );
     }
     // It takes a search of the whole checkout, which the agent's start should not wait for.
-    if (state !== 'stopped' && run.work.branch && !spec.work.branch)
+    if (state !== 'stopped' && run.work.branch)
       run.warn(...(await reviewIncluded(location).catch((error: unknown) => [messageOf(error)])));
     run.transcript.flush();
   }
