@@ -14,6 +14,6 @@ export async function packageExtension(): Promise<string> {
     cwd: checkout,
     preferLocal: true,
     stdin: 'ignore',
-  })`vsce package --out ${vsix}`);
+  })`vsce package --no-rewrite-relative-links --out ${vsix}`);
   return vsix;
 }
