@@ -64,7 +64,7 @@ describe("Fleet's boundaries", () => {
         `x0: &x0 [ha]\n${lines(30, (index) => `x${index + 1}: &x${index + 1} [*x${index}, *x${index}, *x${index}]`)}`,
       ],
       [/400,?000/, `allow: [${'a,'.repeat(2_000_000)}]`],
-      [/100 levels/, `allow: ${'['.repeat(50_000)}`],
+      [/nested too deeply/, `allow: ${'['.repeat(50_000)}`],
       [/10,?000/, `missions:\n${lines(10_001, (index) => `- { id: m${index}, brief: b }`)}`],
     ]) {
       fleet.write({ '.fleet/config.yml': text });

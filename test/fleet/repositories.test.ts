@@ -248,6 +248,29 @@ describe('a real repository', () => {
     assert.match(await fleet.fails(1, 'merge'), /conflict markers, in ключ.txt\./);
   });
 
+  it('links the packages of a pnpm workspace within each worktree', async () => {
+    const pnpm = join(import.meta.dirname, '../rig/node_modules/.bin/pnpm');
+    const config = {
+      worktree: { setup: `'${pnpm}' install --frozen-lockfile --offline` },
+      verify: `cd packages/app && node -e 'assert.equal(require("lib"), 2)'`,
+      missions: [mission('M1', 'echo "module.exports = 2;" > packages/lib/index.js')],
+    };
+    const fleet = await rig.fleet(config, {
+      '.gitignore': 'node_modules\n',
+      'package.json': '{}',
+      'pnpm-workspace.yaml': 'packages: [packages/*]\nupdateNotifier: false\n',
+      'packages/app/package.json': JSON.stringify({ name: 'app', dependencies: { lib: 'workspace:*' } }),
+      'packages/lib/package.json': JSON.stringify({ name: 'lib', version: '1.0.0' }),
+      'packages/lib/index.js': 'module.exports = 1;\n',
+    });
+    await run(fleet.folder, pnpm, 'install', '--offline');
+    await fleet.commit({ 'pnpm-lock.yaml': fleet.read('pnpm-lock.yaml') });
+    await fleet.ok('run');
+    await fleet.commit({ 'moved.txt': '' });
+    await land(fleet);
+    assert.equal(fleet.read('packages/app/node_modules/lib/index.js'), 'module.exports = 2;\n');
+  });
+
   it('sets up a Python virtual environment at the path where it is used', async () => {
     const setup = 'python3 -m venv --without-pip .venv';
     const brief = mission(
