@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { type FleetSnapshot, isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
+import { type FleetSnapshot, hasSucceeded, isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
 import type { Fleets } from './fleets.ts';
 import { notify, type Severity } from './messages.ts';
 import type { MissionPanels } from './panels/mission-panels.ts';
 import { needsUser, statusOf } from './present/mission-look.ts';
+import { nextSteps } from './present/next-steps.ts';
 import type { WorkspaceFleet } from './workspace-fleet.ts';
 
 interface Seen {
@@ -23,17 +24,29 @@ export function sendNotifications(fleets: Fleets, panels: MissionPanels): vscode
       seen.set(fleet, { snapshot, batch });
       askAboutChanges(fleet, before);
 
-      const tell = (severity: Severity, text: string, { id }: MissionView): void => {
+      const tell = (severity: Severity, text: string, mission: MissionView): void => {
+        const { id } = mission;
         const wanted = vscode.workspace.getConfiguration('fleet').get<boolean>('notifications');
         if (!wanted || panels.isVisible({ folder, id })) return;
-        notify(severity, text, { [`Open ${id}`]: () => panels.open({ folder, id }) });
+        const steps = nextSteps(mission, 0)
+          .slice(0, 1)
+          .map(
+            ([action, title]) =>
+              [title, () => vscode.commands.executeCommand(`fleet.${action}`, { folder, id })] as const,
+          );
+        notify(severity, text, {
+          [`Open ${id}`]: () => panels.open({ folder, id }),
+          ...Object.fromEntries(steps),
+        });
       };
 
-      const stateBefore = new Map(before?.missions.map(({ id, state }) => [id, state]));
-      const [asking, ...others] = snapshot.missions.filter(
-        (mission) =>
-          needsUser(mission) && batch.has(mission.id) && stateBefore.get(mission.id) !== mission.state,
-      );
+      const earlier = new Map(before?.missions.map((mission) => [mission.id, mission]));
+      const [asking, ...others] = snapshot.missions.filter((mission) => {
+        const was = earlier.get(mission.id);
+        // A merge can be blocked without ever having been seen under way.
+        if (mission.state === 'done') return needsUser(mission) && was && was.landing !== 'blocked';
+        return needsUser(mission) && batch.has(mission.id) && was?.state !== mission.state;
+      });
       if (asking) {
         const verb = asking.state === 'failed' ? 'failed' : 'needs you';
         const more = others.length > 0 ? ` (and ${others.length} more)` : '';
@@ -45,7 +58,7 @@ export function sendNotifications(fleets: Fleets, panels: MissionPanels): vscode
       if (underWay.length > 0) continue;
       const ended = snapshot.missions.filter(({ id }) => batch.has(id));
       batch.clear();
-      const notable = ended.find(({ refusals }) => refusals?.length) ?? ended.findLast(isDone);
+      const notable = ended.find(({ refusals }) => refusals?.length) ?? ended.findLast(hasSucceeded);
       if (notable) tell('info', summarize(ended), notable);
     }
   };
@@ -64,14 +77,12 @@ function askAboutChanges({ folder, name, snapshot }: WorkspaceFleet, before?: Fl
 
 function summarize(ended: MissionView[]): string {
   const [only, second] = ended;
+  const done = ended.filter(hasSucceeded);
+  const word = done.every(({ state }) => state === 'merged') && done.length > 0 ? 'merged' : 'done';
   const outcome =
     only && !second
-      ? `${only.id} ${isDone(only) ? 'is done' : 'has ended'}.`
-      : `${ended.filter(isDone).length} of ${ended.length} missions are done.`;
+      ? `${only.id} ${hasSucceeded(only) ? `is ${word}` : 'has ended'}.`
+      : `${done.length} of ${ended.length} missions are ${word}.`;
   const refusals = ended.flatMap(({ id, refusals = [] }) => refusals.map((refusal) => `${refusal} (${id})`));
   return refusals.length > 0 ? `${outcome} Refused while unattended: ${refusals.join('; ')}` : outcome;
-}
-
-function isDone({ state }: MissionView): boolean {
-  return state === 'done' || state === 'merged';
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { fleetCommands } from './commands/fleet-commands.ts';
 import { missionCommands } from './commands/mission-commands.ts';
 import { requestCommands } from './commands/request-commands.ts';
+import { reviewCommands } from './commands/review-commands.ts';
 import { worktreeCommands } from './commands/worktree-commands.ts';
 import { provideCodeLenses } from './config/code-lens.ts';
 import { showDiagnostics } from './config/diagnostics.ts';
@@ -12,6 +13,9 @@ import { MissionPanels } from './panels/mission-panels.ts';
 import { NewMissionPanel } from './panels/new-mission-panel.ts';
 import { MISSION_PANEL } from './panels/view-types.ts';
 import { offerQuickFix } from './quick-fix.ts';
+import { provideDocuments } from './review/documents.ts';
+import { Threads } from './review/threads.ts';
+import { watchReviews } from './review/watch.ts';
 import { showStatusItem } from './sidebar/status-item.ts';
 import { showTree } from './sidebar/tree.ts';
 
@@ -26,10 +30,14 @@ export async function openWorkbench(context: vscode.ExtensionContext): Promise<W
   const fleets = new Fleets(context.asAbsolutePath('dist'));
   const panels = new MissionPanels(context.extensionUri, fleets);
   const newMission = new NewMissionPanel(context.extensionUri, fleets, panels);
+  const threads = new Threads(fleets);
+  // At once, since the editor may be restoring a review.
+  context.subscriptions.push(threads, provideDocuments(), watchReviews(fleets));
   const commands = {
     ...fleetCommands(fleets, newMission),
     ...missionCommands(fleets, panels),
     ...requestCommands(fleets),
+    ...reviewCommands(fleets, threads),
     ...worktreeCommands(fleets, context.asAbsolutePath('dist/fleet.js')),
   };
 

@@ -10,11 +10,13 @@ import type { FleetSnapshot, MissionView } from '../core/engine/snapshot.ts';
 import { keepStandby } from '../core/engine/standby.ts';
 import { messageOf, UsageError } from '../core/errors.ts';
 import { type FleetLocation, locateFleet } from '../core/location.ts';
+import { ReviewBook } from '../core/review/book.ts';
 import { openFleet } from '../fleet.ts';
 import { showError } from './messages.ts';
 
 interface Connection {
   location: FleetLocation;
+  reviews: ReviewBook;
   session: FleetSession;
   releaseStandby: () => void;
 }
@@ -24,6 +26,8 @@ export class WorkspaceFleet {
   readonly name: string;
   /** Why it has no engine, as in a folder that is not a repository. */
   problem?: string;
+  /** Absent until it has reached its engine. */
+  reviews?: ReviewBook;
   private parsed: ParsedConfig = { problems: [], entries: [] };
   private connecting?: Promise<Connection>;
   private session?: FleetSession;
@@ -42,6 +46,11 @@ export class WorkspaceFleet {
 
   mission(id: string): MissionView | undefined {
     return this.snapshot.missions.find((mission) => mission.id === id);
+  }
+
+  /** How many line comments on a mission have not been sent. */
+  unsent(mission: MissionView): number {
+    return this.reviews?.comments(mission).length ?? 0;
   }
 
   /** Whether the personal config alone names this mission. */
@@ -63,6 +72,10 @@ export class WorkspaceFleet {
 
   async locate(): Promise<FleetLocation> {
     return (await this.connect()).location;
+  }
+
+  async openReviews(): Promise<ReviewBook> {
+    return (await this.connect()).reviews;
   }
 
   async send<Name extends CommandName>(name: Name, args: CommandArgs<Name>): Promise<CommandResult<Name>> {
@@ -88,12 +101,13 @@ export class WorkspaceFleet {
   private async open(): Promise<Connection> {
     const location = await locateFleet(this.folder);
     const session = await openFleet(location, { programs: this.programs, schedules: true });
+    const reviews = (this.reviews = new ReviewBook(location, this.onChange));
     this.session = session;
     this.problem = undefined;
     session.onSnapshot(this.onChange);
     this.onChange();
     session.send('probeShips', {}).catch(showError);
-    return { location, session, releaseStandby: keepStandby(session, location, this.programs) };
+    return { location, reviews, session, releaseStandby: keepStandby(session, location, this.programs) };
   }
 }
 

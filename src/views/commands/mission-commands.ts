@@ -45,8 +45,13 @@ export function missionCommands(fleets: Fleets, panels: MissionPanels): CommandT
       const { ref } = await fleet.send('discard', { id });
       if (!ref) return;
       notify('info', `Discarded ${id}. Its work is kept at ${ref}`, {
+        Undo: () => fleet.send('undoDiscard', { id }),
         'Copy Ref': () => vscode.env.clipboard.writeText(ref),
       });
+    },
+    'fleet.undoDiscard': async (argument) => {
+      const { fleet, id } = await chooseMission(fleets, argument, 'run');
+      await fleet.send('undoDiscard', { id });
     },
     'fleet.moveToSharedConfig': async (argument) => {
       const { fleet, id } = await chooseMission(fleets, argument, (one) => one.fleet.isLocal(one.mission.id));

@@ -61,11 +61,12 @@ export class MissionPanels {
 
     const update = servePage<MissionCalls>(panel, this.extension, {
       script: 'mission',
-      model: (): MissionModel => ({
-        ref,
-        mission: this.fleets.at(folder)?.mission(id),
-        trusted: vscode.workspace.isTrusted,
-      }),
+      model: (): MissionModel => {
+        const fleet = this.fleets.at(folder);
+        const mission = fleet?.mission(id);
+        const unsent = fleet && mission ? fleet.unsent(mission) : 0;
+        return { ref, mission, unsent, trusted: vscode.workspace.isTrusted };
+      },
       handlers: {
         read: ({ before }) => readTranscript(transcript(), before),
         next: ({ from }) =>

@@ -13,6 +13,8 @@ export interface MissionModel {
   ref: MissionRef;
   /** Absent once the mission has left the fleet. */
   mission?: MissionView;
+  /** How many line comments have not been sent. */
+  unsent: number;
   trusted: boolean;
 }
 

@@ -1,5 +1,5 @@
 import type { AgentRequest } from '../../core/adapter/contract.ts';
-import type { MissionView, OpenRequest } from '../../core/engine/snapshot.ts';
+import { isUnderWay, type MissionView, type OpenRequest } from '../../core/engine/snapshot.ts';
 
 /** Names a mission in a command's argument. */
 export interface MissionRef {
@@ -17,7 +17,7 @@ export const OFFERED = {
   runUnattended: ({ state }) => state === 'idle' || state === 'stopped' || state === 'failed',
   steer: (mission) => isLive(mission) && mission.phase !== 'manual',
   resume: ({ state }) => state === 'stopped' || state === 'failed' || state === 'done',
-  stop: (mission) => isLive(mission) && mission.phase !== 'stopping',
+  stop: (mission) => (isLive(mission) && mission.phase !== 'stopping') || isMerging(mission),
   approve: (mission) => oldestRequest(mission)?.kind === 'approval',
   alwaysAllow: (mission) => commandOf(oldestRequest(mission)) !== undefined,
   answer: (mission) => oldestRequest(mission)?.kind === 'question',
@@ -28,12 +28,31 @@ export const OFFERED = {
     Boolean(worktree && conversationId) && phase !== 'manual',
   handBack: ({ phase }) => phase === 'manual',
   discard: (mission) => !isLive(mission) && mission.state !== 'idle' && mission.state !== 'merged',
+  review: ({ base }) => base !== undefined,
+  sendComments: ({ base, state }) => base !== undefined && state !== 'merged',
+  merge: (mission) => mission.state === 'done' && !isMerging(mission),
+  update: (mission) => hasFinishedWork(mission) && !mission.conflicts,
+  resolve: (mission) => (mission.conflicts ? !isLive(mission) : hasFinishedWork(mission)),
+  openPullRequest: ({ pullRequest }) => pullRequest !== undefined,
+  sendFeedback: ({ pullRequest }) => pullRequest?.state === 'open' && Boolean(pullRequest.feedback),
 } satisfies Record<string, (mission: MissionView) => boolean>;
 
 export type MissionAction = keyof typeof OFFERED;
 
-export function actionsOf(mission: MissionView): MissionAction[] {
-  return (Object.keys(OFFERED) as MissionAction[]).filter((action) => OFFERED[action](mission));
+/** `unsent` counts its line comments. */
+export function actionsOf(mission: MissionView, unsent: number): MissionAction[] {
+  return (Object.keys(OFFERED) as MissionAction[]).filter(
+    (action) => OFFERED[action](mission) && (action !== 'sendComments' || unsent > 0),
+  );
+}
+
+/** Whether it is done, and on its way to its target. */
+export function isMerging(mission: MissionView): boolean {
+  return mission.state === 'done' && isUnderWay(mission);
+}
+
+function hasFinishedWork(mission: MissionView): boolean {
+  return mission.tip !== undefined && mission.state !== 'merged' && !isLive(mission) && !isMerging(mission);
 }
 
 export function isLive({ state }: MissionView): boolean {

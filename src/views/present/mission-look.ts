@@ -1,6 +1,6 @@
 import type { TokenUsage } from '../../core/adapter/contract.ts';
-import type { MissionState, MissionView, Phase } from '../../core/engine/snapshot.ts';
-import { describeRequest, firstLine, formatDuration, formatTokens } from '../../core/format.ts';
+import type { MissionState, MissionView, Phase, PullRequestView } from '../../core/engine/snapshot.ts';
+import { describeRequest, firstLine, formatDuration, formatTokens, listSome } from '../../core/format.ts';
 
 /** A codicon's name, and the id of a theme colour. */
 export interface Icon {
@@ -16,6 +16,7 @@ export const WARNING = 'list.warningForeground';
 export const ERROR = 'list.errorForeground';
 export const SUCCESS = 'testing.iconPassed';
 const ACTIVE = 'charts.blue';
+const MERGED = 'charts.purple';
 const QUIET = 'descriptionForeground';
 
 export const STATE_LOOKS: Record<MissionState, Look> = {
@@ -26,7 +27,7 @@ export const STATE_LOOKS: Record<MissionState, Look> = {
   stopped: { label: 'Stopped', icon: 'stop-circle', color: QUIET },
   failed: { label: 'Failed', icon: 'error', color: ERROR },
   done: { label: 'Done', icon: 'pass', color: SUCCESS },
-  merged: { label: 'Merged', icon: 'git-merge', color: 'charts.purple' },
+  merged: { label: 'Merged', icon: 'git-merge', color: MERGED },
 };
 
 const PHASE_LOOKS: Record<Phase, Partial<Look>> = {
@@ -38,10 +39,34 @@ const PHASE_LOOKS: Record<Phase, Partial<Look>> = {
   manual: { label: 'Taken over', icon: 'terminal' },
 };
 
-export function lookOf({ state, phase, blocked, verified }: MissionView): Look {
+const LANDING_LOOKS: Record<NonNullable<MissionView['landing']>, Look> = {
+  queued: { label: 'Queued to merge', icon: 'git-merge', color: QUIET },
+  verifying: { label: 'Merging', icon: 'loading~spin', color: MERGED },
+  blocked: { label: 'Merge blocked', icon: 'circle-slash', color: WARNING },
+};
+
+const CHECKS_COLORS = { pending: ACTIVE, passing: SUCCESS, failing: ERROR };
+
+function pullRequestLook({ number, state, checks }: PullRequestView): Look {
+  if (state !== 'open')
+    return { label: `#${number} ${state}`, icon: 'git-pull-request-closed', color: QUIET };
+  const label = checks ? `#${number}, checks ${checks}` : `#${number} open`;
+  return { label, icon: 'git-pull-request', color: CHECKS_COLORS[checks ?? 'passing'] };
+}
+
+export function describePullRequest({ pullRequest }: MissionView): string | undefined {
+  return pullRequest && pullRequestLook(pullRequest).label;
+}
+
+export function lookOf(mission: MissionView): Look {
+  const { state, phase, blocked, verified, landing, pullRequest, conflicts, target } = mission;
   const look = STATE_LOOKS[state];
   if (state === 'running' && phase) return { ...look, ...PHASE_LOOKS[phase] };
   if (state === 'queued' && blocked) return { label: 'Blocked', icon: 'circle-slash', color: WARNING };
+  if (state === 'stopped' && conflicts) return { label: 'Conflicts', icon: 'warning', color: WARNING };
+  if (state === 'merged' && target) return { ...look, label: `Merged into ${target}` };
+  if (state === 'done' && landing) return LANDING_LOOKS[landing];
+  if (state === 'done' && pullRequest) return pullRequestLook(pullRequest);
   if (state === 'done' && !verified) return { ...look, label: 'Done, unverified' };
   return look;
 }
@@ -56,6 +81,10 @@ export function statusOf(mission: MissionView): string {
       return firstLine(mission.brief, 120);
     case 'running':
       return (mission.phase === 'agent' && mission.activity) || label;
+    case 'stopped':
+      return mission.conflicts ? `Conflicts in ${listSome(mission.conflicts, 3)}` : label;
+    case 'done':
+      return firstLine((mission.landing && mission.reason) ?? label, 120);
     case 'queued':
     case 'failed':
       return firstLine(mission.reason ?? label, 120);
@@ -64,7 +93,9 @@ export function statusOf(mission: MissionView): string {
   }
 }
 
-export function needsUser({ state }: MissionView): boolean {
+export function needsUser({ state, landing, conflicts }: MissionView): boolean {
+  if (state === 'done') return landing === 'blocked';
+  if (state === 'stopped') return conflicts !== undefined;
   return state === 'needs-input' || state === 'failed';
 }
 

@@ -13,7 +13,12 @@ export function fileRows(owner: FleetMission): Row['lazy'] {
   const { fleet, mission } = owner;
   const { id, state, phase, base, tip, activity, conflicts } = mission;
   if (!OFFERED.review(mission)) return undefined;
-  const own = (row: Row): Row => ({ ...row, key: `${fleet.folder}\n${id}\n${row.key}`, folder: fleet.folder, id });
+  const own = (row: Row): Row => ({
+    ...row,
+    key: `${fleet.folder}\n${id}\n${row.key}`,
+    folder: fleet.folder,
+    id,
+  });
   const load = async (): Promise<Row[]> => {
     const files = await filesOf(owner);
     return files.length > 0 ? files.map((file) => fileRow(owner, file)) : [remark('No changes')];

@@ -46,7 +46,8 @@ async function openNextConflict(owner: FleetMission): Promise<void> {
   if (!next) {
     const paths = listSome(conflicts.map(({ path }) => path));
     return notify('warning', `One side deleted ${paths}. Keep or delete that in the worktree, then resume.`, {
-      'Open Terminal': () => vscode.commands.executeCommand('fleet.openTerminal', { folder: owner.fleet.folder, id }),
+      'Open Terminal': () =>
+        vscode.commands.executeCommand('fleet.openTerminal', { folder: owner.fleet.folder, id }),
       Resume: resume,
     });
   }

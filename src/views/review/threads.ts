@@ -109,7 +109,14 @@ export class Threads {
 
   private show(thread: vscode.CommentThread, owner: FleetMission, { key, text }: LineComment): void {
     const mode = vscode.CommentMode.Preview;
-    const comment: ShownComment = { key, owner, mode, body: text, author: { name: 'You' }, label: 'Not sent' };
+    const comment: ShownComment = {
+      key,
+      owner,
+      mode,
+      body: text,
+      author: { name: 'You' },
+      label: 'Not sent',
+    };
     thread.comments = [comment];
     thread.label = `Comment for ${owner.mission.id}`;
     thread.canReply = false;

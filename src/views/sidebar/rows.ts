@@ -3,6 +3,7 @@ import type { MissionView, ShipView } from '../../core/engine/snapshot.ts';
 import { describeRequest, firstLine } from '../../core/format.ts';
 import { actionsOf, isLive, type MissionRef } from '../present/mission-actions.ts';
 import {
+  describePullRequest,
   describeUsage,
   elapsedOf,
   ERROR,
@@ -13,6 +14,7 @@ import {
   tokensOf,
   WARNING,
 } from '../present/mission-look.ts';
+import { fileRows } from '../review/file-rows.ts';
 import type { WorkspaceFleet } from '../workspace-fleet.ts';
 
 /** One row of the tree, as plain data. It is also the argument of the commands on it. */
@@ -27,6 +29,11 @@ export interface Row extends Partial<MissionRef>, Partial<Icon> {
   /** What a click runs. */
   command?: { command: string; title: string };
   children?: Row[];
+  /** Children that are read when the row is unfolded, and again for each new `version`. */
+  lazy?: { version: string; load: () => Promise<Row[]> };
+  /** For a changed file: its path from the root, and the URI that gives it an icon and a badge. */
+  path?: string;
+  resource?: vscode.Uri;
 }
 
 export function rowsOf(fleets: WorkspaceFleet[], now: number): Row[] {
@@ -112,6 +119,9 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
   const { id, brief, state, reason, ship, branch, depends, usage, requests = [] } = mission;
   const { warnings = [], refusals = [] } = mission;
   const { label, icon, color } = lookOf(mission);
+  const unsent = fleet.unsent(mission);
+  const feedback = mission.pullRequest?.feedback;
+  const pullRequest = describePullRequest(mission);
   // Redrawing a row closes its hover, so seconds show only in the first minute, and never beside a request.
   const elapsed = requests.length === 0 && elapsedOf(mission, now)?.replace(/ \d+s$/, '');
   return {
@@ -121,6 +131,10 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
     label: id,
     description: joinFacts(
       state === 'running' ? firstLine(statusOf(mission), 40) : statusOf(mission),
+      pullRequest !== statusOf(mission) && pullRequest,
+      feedback && `${feedback} to address`,
+      unsent && `${unsent} unsent`,
+      state === 'done' && warnings[0],
       refusals.length > 0 && `${refusals.length} refused`,
       elapsed,
       tokensOf(usage),
@@ -135,9 +149,10 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
     icon,
     color: warnings.length > 0 && state === 'done' ? WARNING : color,
     context: vscode.workspace.isTrusted
-      ? [state, ...actionsOf(mission), ...(fleet.isLocal(id) ? ['moveToSharedConfig'] : [])]
+      ? [state, ...actionsOf(mission, unsent), ...(fleet.isLocal(id) ? ['moveToSharedConfig'] : [])]
       : [],
     command: { command: 'fleet.open', title: 'Open' },
+    lazy: fileRows({ fleet, mission }),
   };
 }
 

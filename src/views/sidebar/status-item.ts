@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
-import type { MissionState } from '../../core/engine/snapshot.ts';
+import type { MissionState, MissionView } from '../../core/engine/snapshot.ts';
 import type { FleetMission, Fleets } from '../fleets.ts';
+import { isMerging } from '../present/mission-actions.ts';
+import { needsUser } from '../present/mission-look.ts';
 
 const SHOW_FLEET = 'workbench.view.extension.fleet';
 
@@ -20,7 +22,7 @@ export function showStatusItem(fleets: Fleets): vscode.Disposable {
   const update = (): void => {
     const { missions } = fleets;
     const inState = (state: MissionState): FleetMission[] =>
-      missions.filter((one) => one.mission.state === state);
+      missions.filter((one) => countsAs(one.mission) === state);
     const headlines = HEADLINES.filter(({ state }) => inState(state).length > 0);
     const counts = headlines.map(({ state, words }) => `${inState(state).length} ${words}`);
     const [headline] = headlines;
@@ -44,4 +46,10 @@ export function showStatusItem(fleets: Fleets): vscode.Disposable {
 
   update();
   return vscode.Disposable.from(item, fleets.onDidChange(update));
+}
+
+/** A merge counts as work under way, and one that is stuck as waiting for the user. */
+function countsAs(mission: MissionView): MissionState {
+  if (isMerging(mission)) return mission.landing === 'verifying' ? 'running' : 'queued';
+  return needsUser(mission) && mission.state !== 'failed' ? 'needs-input' : mission.state;
 }

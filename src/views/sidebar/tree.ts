@@ -49,6 +49,7 @@ export function showTree(fleets: Fleets): vscode.Disposable {
 class RowProvider implements vscode.TreeDataProvider<Row> {
   private roots: Row[] = [];
   private hasRows?: boolean;
+  private readonly loaded = new WeakMap<Row, { version: string; rows: Promise<Row[]> }>();
   private readonly clicks = new Map<string, vscode.Disposable>();
   private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
@@ -71,31 +72,38 @@ class RowProvider implements vscode.TreeDataProvider<Row> {
     for (const click of this.clicks.values()) click.dispose();
   }
 
-  getChildren(row?: Row): Row[] {
-    return row ? (row.children ?? []) : this.roots;
+  getChildren(row?: Row): Row[] | Promise<Row[]> {
+    if (!row?.lazy) return row ? (row.children ?? []) : this.roots;
+    const { version, load } = row.lazy;
+    if (this.loaded.get(row)?.version !== version) this.loaded.set(row, { version, rows: load() });
+    return this.loaded.get(row)?.rows ?? [];
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    const { key, label, description, tooltip, icon, color, context, command, children } = row;
-    const { Expanded, None } = vscode.TreeItemCollapsibleState;
+    const { key, label, description, tooltip, icon, color, context, command, children, lazy, resource } = row;
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
     return {
       id: key,
       label,
       description,
       tooltip,
       iconPath: icon && new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
+      resourceUri: resource,
       contextValue: context?.join(' '),
       command: command && this.withoutArguments(row, command),
-      collapsibleState: children ? Expanded : None,
+      collapsibleState: children ? Expanded : lazy ? Collapsed : None,
       accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
     };
   }
 
   /** The editor forgets a row's arguments while it redraws the row, and a click in that moment would fail. */
-  private withoutArguments({ key, folder, id }: Row, { command, title }: vscode.Command): vscode.Command {
+  private withoutArguments(
+    { key, folder, id, path }: Row,
+    { command, title }: vscode.Command,
+  ): vscode.Command {
     const click = `_fleet.click ${key}`;
     if (!this.clicks.has(click)) {
-      const run = (): unknown => vscode.commands.executeCommand(command, { folder, id });
+      const run = (): unknown => vscode.commands.executeCommand(command, { folder, id, path });
       this.clicks.set(click, vscode.commands.registerCommand(click, run));
     }
     return { command: click, title };

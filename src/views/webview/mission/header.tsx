@@ -2,12 +2,19 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { MissionView } from '../../../core/engine/snapshot.ts';
 import { type MissionAction, OFFERED } from '../../present/mission-actions.ts';
-import { describeUsage, elapsedOf, lookOf, tokensOf } from '../../present/mission-look.ts';
+import {
+  describePullRequest,
+  describeUsage,
+  elapsedOf,
+  lookOf,
+  tokensOf,
+} from '../../present/mission-look.ts';
 import { Icon, IconButton } from '../controls.tsx';
 import { call } from './call.ts';
 
 const TOOLBAR: [MissionAction, icon: string, title: string][] = [
   ['stop', 'debug-stop', 'Stop'],
+  ['review', 'diff-multiple', 'Review Changes'],
   ['takeOver', 'person', 'Take Over'],
   ['openTerminal', 'terminal', 'Open Terminal'],
   ['openWindow', 'empty-window', 'Open Window'],
@@ -41,6 +48,7 @@ export function Header({ mission, trusted }: { mission: MissionView; trusted: bo
         <div class="facts">
           <Fact icon="hubot" title="Ship" text={mission.ship} />
           <Fact icon="git-branch" title="Branch" text={mission.branch} />
+          <Fact icon="git-pull-request" title="Pull request" text={describePullRequest(mission)} />
           <Fact icon="type-hierarchy-super" title="Depends on" text={mission.depends.join(', ')} />
           <Fact icon="clock" title="Time spent" text={elapsedOf(mission, now)} />
           <Fact icon="pulse" title={describeUsage(mission.usage)} text={tokensOf(mission.usage)} />

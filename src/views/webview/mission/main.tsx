@@ -2,11 +2,13 @@ import { render, type VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { MissionView } from '../../../core/engine/snapshot.ts';
 import type { MissionModel } from '../../panels/protocol.ts';
+import { statusOf } from '../../present/mission-look.ts';
 import { Icon, Notice } from '../controls.tsx';
 import { save, useModel } from '../host.ts';
 import { Composer } from './composer.tsx';
 import { Header } from './header.tsx';
 import { Prompt } from './entries.tsx';
+import { NextSteps } from './next-steps.tsx';
 import { RequestCard } from './request-card.tsx';
 import { Transcript } from './transcript.tsx';
 
@@ -15,7 +17,7 @@ function MissionPage(): VNode | null {
   useEffect(() => model && save('ref', model.ref), [model?.ref.id]);
   if (!model) return null;
 
-  const { ref, mission, trusted } = model;
+  const { ref, mission, unsent, trusted } = model;
   if (!mission) return <p class="empty">{ref.id} is not in the fleet.</p>;
   const [request] = mission.requests ?? [];
   return (
@@ -26,9 +28,10 @@ function MissionPage(): VNode | null {
       </Transcript>
       <footer class="column">
         <Notices mission={mission} />
+        {!request && <NextSteps mission={mission} unsent={unsent} />}
         {request && <RequestCard key={request.id} {...request} waiting={mission.requests?.length ?? 0} />}
         {trusted ? (
-          <Composer mission={mission} />
+          mission.state !== 'merged' && <Composer mission={mission} />
         ) : (
           <Notice level="info">Restricted Mode: trust this workspace to run missions.</Notice>
         )}
@@ -38,10 +41,23 @@ function MissionPage(): VNode | null {
 }
 
 function Notices({ mission }: { mission: MissionView }): VNode {
-  const { state, reason, blocked, warnings = [], refusals = [], pendingMessages = [] } = mission;
+  const {
+    state,
+    reason,
+    blocked,
+    landing,
+    conflicts,
+    warnings = [],
+    refusals = [],
+    pendingMessages = [],
+  } = mission;
   return (
     <div class="notices">
       {state === 'queued' && reason && <Notice level={blocked ? 'warning' : 'info'}>{reason}</Notice>}
+      {state === 'done' && landing && reason && (
+        <Notice level={landing === 'blocked' ? 'warning' : 'info'}>{reason}</Notice>
+      )}
+      {state === 'stopped' && conflicts && <Notice level="warning">{reason ?? statusOf(mission)}</Notice>}
       {state === 'failed' && <Notice level="error">{reason}</Notice>}
       {warnings.map((warning) => (
         <Notice level="warning">{warning}</Notice>

@@ -9,7 +9,11 @@ export function NextSteps({ mission, unsent }: { mission: MissionView; unsent: n
   return (
     <div class="row wrap" role="group" aria-label="Next steps">
       {steps.map(([action, title], index) => (
-        <button key={action} class={index === 0 ? 'primary' : ''} onClick={() => void call('act', { action })}>
+        <button
+          key={action}
+          class={index === 0 ? 'primary' : ''}
+          onClick={() => void call('act', { action })}
+        >
           {title}
         </button>
       ))}
