@@ -44,6 +44,8 @@ const webviews = {
   outdir: 'dist/webview',
   loader: { '.ttf': 'file' },
   entryPoints: {
+    graph: 'src/views/webview/graph/main.tsx',
+    race: 'src/views/webview/race/main.tsx',
     mission: 'src/views/webview/mission/main.tsx',
     'new-mission': 'src/views/webview/new-mission/main.tsx',
     style: 'src/views/webview/styles/index.css',

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import * as vscode from 'vscode';
 import { findFleetFolders, onConfigFilesChanged } from './views/config/find-fleets.ts';
-import { MISSION_PANEL, NEW_MISSION_PANEL } from './views/panels/view-types.ts';
+import * as viewTypes from './views/panels/view-types.ts';
 import { putFleetOnPath } from './views/terminal-path.ts';
 import type * as Views from './views/workbench.ts';
 
@@ -30,7 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
         (await load()).execute(command, args),
       ),
     ),
-    ...[MISSION_PANEL, NEW_MISSION_PANEL].map((viewType) =>
+    ...Object.values(viewTypes).map((viewType) =>
       vscode.window.registerWebviewPanelSerializer(viewType, {
         deserializeWebviewPanel: async (panel, state) => (await load()).restore(panel, state),
       }),

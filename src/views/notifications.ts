@@ -27,7 +27,7 @@ export function sendNotifications(fleets: Fleets, panels: MissionPanels): vscode
       const tell = (severity: Severity, text: string, mission: MissionView): void => {
         const { id } = mission;
         const wanted = vscode.workspace.getConfiguration('fleet').get<boolean>('notifications');
-        if (!wanted || panels.isVisible({ folder, id })) return;
+        if (!wanted || id === fleet.planner || panels.isVisible({ folder, id })) return;
         const steps = nextSteps(mission, 0)
           .slice(0, 1)
           .map(

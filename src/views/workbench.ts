@@ -1,6 +1,10 @@
 import * as vscode from 'vscode';
+import { cleanCommand } from './commands/clean-command.ts';
 import { fleetCommands } from './commands/fleet-commands.ts';
 import { missionCommands } from './commands/mission-commands.ts';
+import { planCommands } from './commands/plan-commands.ts';
+import { raceCommands } from './commands/race-commands.ts';
+import { provideReports, reportCommand } from './commands/report-command.ts';
 import { requestCommands } from './commands/request-commands.ts';
 import { reviewCommands } from './commands/review-commands.ts';
 import { worktreeCommands } from './commands/worktree-commands.ts';
@@ -9,9 +13,11 @@ import { showDiagnostics } from './config/diagnostics.ts';
 import { Fleets } from './fleets.ts';
 import { showingErrors } from './messages.ts';
 import { sendNotifications } from './notifications.ts';
+import { graphPanels } from './panels/graph-panels.ts';
 import { MissionPanels } from './panels/mission-panels.ts';
 import { NewMissionPanel } from './panels/new-mission-panel.ts';
-import { MISSION_PANEL } from './panels/view-types.ts';
+import { racePanels } from './panels/race-panels.ts';
+import { GRAPH_PANEL, MISSION_PANEL, NEW_MISSION_PANEL, RACE_PANEL } from './panels/view-types.ts';
 import { offerQuickFix } from './quick-fix.ts';
 import { provideDocuments } from './review/documents.ts';
 import { Threads } from './review/threads.ts';
@@ -33,9 +39,21 @@ export async function openWorkbench(context: vscode.ExtensionContext): Promise<W
   const threads = new Threads(fleets);
   // At once, since the editor may be restoring a review.
   context.subscriptions.push(threads, provideDocuments(), watchReviews(fleets));
+  const graphs = graphPanels(context.extensionUri, fleets);
+  const races = racePanels(context.extensionUri, fleets);
+  const restorers: Record<string, Pick<Workbench, 'restore'>> = {
+    [MISSION_PANEL]: panels,
+    [NEW_MISSION_PANEL]: newMission,
+    [GRAPH_PANEL]: graphs,
+    [RACE_PANEL]: races,
+  };
   const commands = {
     ...fleetCommands(fleets, newMission),
     ...missionCommands(fleets, panels),
+    ...planCommands(fleets, graphs),
+    ...raceCommands(fleets, races),
+    ...cleanCommand(fleets),
+    ...reportCommand(fleets),
     ...requestCommands(fleets),
     ...reviewCommands(fleets, threads),
     ...worktreeCommands(fleets, context.asAbsolutePath('dist/fleet.js')),
@@ -47,13 +65,14 @@ export async function openWorkbench(context: vscode.ExtensionContext): Promise<W
     showStatusItem(fleets),
     showDiagnostics(),
     provideCodeLenses(fleets),
+    provideReports(fleets),
     offerQuickFix(),
     sendNotifications(fleets, panels),
   );
 
   return {
     execute: (command, args) => showingErrors(() => commands[command]?.(...args)),
-    restore: (panel, state) => (panel.viewType === MISSION_PANEL ? panels : newMission).restore(panel, state),
+    restore: (panel, state) => restorers[panel.viewType]?.restore(panel, state),
     close: () => fleets.close(),
   };
 }

@@ -28,6 +28,8 @@ export class WorkspaceFleet {
   problem?: string;
   /** Absent until it has reached its engine. */
   reviews?: ReviewBook;
+  /** The mission in which this window is making a plan. */
+  planner?: string;
   private parsed: ParsedConfig = { problems: [], entries: [] };
   private connecting?: Promise<Connection>;
   private session?: FleetSession;
@@ -90,7 +92,7 @@ export class WorkspaceFleet {
   }
 
   /** A failure is not remembered, since the user may mend it and try again. */
-  private connect(): Promise<Connection> {
+  connect(): Promise<Connection> {
     requireTrust();
     return (this.connecting ??= this.open().catch((error: unknown) => {
       this.connecting = undefined;

@@ -13,7 +13,7 @@ export interface MissionRef {
 /** When each `fleet.*` command on a mission is on offer: in the tree, the panel, CodeLens and quick picks. */
 export const OFFERED = {
   open: () => true,
-  run: ({ state }) => state === 'idle',
+  run: (mission) => mission.state === 'idle' && !isRaced(mission),
   runUnattended: ({ state }) => state === 'idle' || state === 'stopped' || state === 'failed',
   steer: (mission) => isLive(mission) && mission.phase !== 'manual',
   resume: ({ state }) => state === 'stopped' || state === 'failed' || state === 'done',
@@ -27,6 +27,9 @@ export const OFFERED = {
   takeOver: ({ worktree, conversationId, phase }) =>
     Boolean(worktree && conversationId) && phase !== 'manual',
   handBack: ({ phase }) => phase === 'manual',
+  race: (mission) => mission.state === 'idle' && !isRaced(mission),
+  compare: (mission) => mission.raceOf !== undefined || isRaced(mission),
+  keep: (mission) => mission.raceOf !== undefined && !isLive(mission) && mission.state !== 'merged',
   discard: (mission) => !isLive(mission) && mission.state !== 'idle' && mission.state !== 'merged',
   review: ({ base }) => base !== undefined,
   sendComments: ({ base, state }) => base !== undefined && state !== 'merged',
@@ -57,6 +60,11 @@ function hasFinishedWork(mission: MissionView): boolean {
 
 export function isLive({ state }: MissionView): boolean {
   return state === 'queued' || state === 'running' || state === 'needs-input';
+}
+
+/** Only a race gives a mission that has not started a reason. */
+function isRaced({ state, reason }: MissionView): boolean {
+  return state === 'idle' && reason !== undefined;
 }
 
 export function commandOf(request: AgentRequest | undefined): string | undefined {

@@ -78,7 +78,7 @@ export function statusOf(mission: MissionView): string {
   if (request) return firstLine(describeRequest(request).replaceAll('\n', ' ⏎ '), 300);
   switch (mission.state) {
     case 'idle':
-      return firstLine(mission.brief, 120);
+      return firstLine(mission.reason ?? mission.brief, 120);
     case 'running':
       return (mission.phase === 'agent' && mission.activity) || label;
     case 'stopped':

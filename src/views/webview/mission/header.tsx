@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
 import type { MissionView } from '../../../core/engine/snapshot.ts';
 import { type MissionAction, OFFERED } from '../../present/mission-actions.ts';
 import {
@@ -10,6 +9,7 @@ import {
   tokensOf,
 } from '../../present/mission-look.ts';
 import { Icon, IconButton } from '../controls.tsx';
+import { useClock } from '../use-clock.ts';
 import { call } from './call.ts';
 
 const TOOLBAR: [MissionAction, icon: string, title: string][] = [
@@ -66,13 +66,4 @@ function Fact({ icon, title, text }: { icon: string; title: string; text?: strin
       <span class="clip">{text}</span>
     </span>
   );
-}
-
-function useClock(ticking: boolean): number {
-  const [, setTime] = useState(0);
-  useEffect(() => {
-    const timer = ticking ? setInterval(() => setTime(Date.now()), 1000) : undefined;
-    return () => clearInterval(timer);
-  }, [ticking]);
-  return Date.now();
 }
