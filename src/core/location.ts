@@ -72,6 +72,8 @@ export async function findRepository(start: string): Promise<Repository> {
   const paths = ['--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
   const { ok, stdout, stderr } = await tryGit(start, ['rev-parse', ...paths, '--verify', '--quiet', 'HEAD']);
   const [checkout, gitDir, commonDir] = stdout.split('\n');
+  // A git that does not know an option of rev-parse prints it back.
+  if (checkout === paths[0]) throw new UsageError('This git is too old. Install git 2.38 or later.');
   if (checkout && gitDir && commonDir)
     return { checkout: resolve(checkout), gitDir, commonDir, hasCommit: ok };
   throw new UsageError(

@@ -43,5 +43,5 @@ export async function removeWorktree({ checkout }: FleetLocation, worktree: stri
 }
 
 async function isOnSomeRef(worktree: string): Promise<boolean> {
-  return (await git(worktree, ['rev-list', '--max-count=1', 'HEAD', '--not', '--glob=refs/*'])) === '';
+  return (await git(worktree, ['rev-list', '--max-count=1', 'HEAD', '--not', '--glob=refs/*', '--'])) === '';
 }
