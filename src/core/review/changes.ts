@@ -47,7 +47,7 @@ export async function currentVersion(checkout: string, mission: MissionView): Pr
 }
 
 export async function changedFiles(checkout: string, { base, tree }: Version): Promise<ChangedFile[]> {
-  const fields = await gitList(checkout, ['diff-tree', '-rz', '-M', '--raw', '--numstat', base, tree]);
+  const fields = await gitList(checkout, ['diff-tree', '-r', '-z', '-M', '--raw', '--numstat', base, tree]);
   const next = (): string => fields.shift() ?? '';
 
   const entries = [];
