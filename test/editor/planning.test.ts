@@ -30,7 +30,7 @@ describe('plans, the graph, races and tidying up in the editor', () => {
         : [write('greeting.txt', 'Hello\n'), write('broken', 'yes\n'), say('Greeted in one line.')],
     );
     const missions = [{ id: 'greet', brief: 'Write a greeting.' }];
-    return sandbox.createRepo(configFile(missions, { verify: 'test ! -e broken', retries: 0 }));
+    return sandbox.createRepo(configFile(missions, { verify: { command: 'test ! -e broken', retries: 0 } }));
   });
 
   const configured = (): { id: string; brief: string }[] =>
