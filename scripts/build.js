@@ -48,6 +48,7 @@ const webviews = {
     race: 'src/views/webview/race/main.tsx',
     mission: 'src/views/webview/mission/main.tsx',
     'new-mission': 'src/views/webview/new-mission/main.tsx',
+    quota: 'src/views/webview/quota/main.tsx',
     style: 'src/views/webview/styles/index.css',
   },
 };

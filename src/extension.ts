@@ -35,6 +35,9 @@ export function activate(context: vscode.ExtensionContext): void {
         deserializeWebviewPanel: async (panel, state) => (await load()).restore(panel, state),
       }),
     ),
+    vscode.window.registerWebviewViewProvider('fleet.quota', {
+      resolveWebviewView: async (view) => (await load()).showQuota(view),
+    }),
     onConfigFilesChanged(loadForFleet),
   );
   putFleetOnPath(context);

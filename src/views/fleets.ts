@@ -4,6 +4,7 @@ import type { MissionView } from '../core/engine/snapshot.ts';
 import { locateFleet } from '../core/location.ts';
 import { findFleetFolders, onConfigFilesChanged } from './config/find-fleets.ts';
 import { showingErrors } from './messages.ts';
+import { pathReadyFor } from './search-path.ts';
 import { throttle } from './throttle.ts';
 import { WorkspaceFleet } from './workspace-fleet.ts';
 
@@ -46,6 +47,7 @@ export class Fleets {
   }
 
   private async discover(): Promise<void> {
+    if (vscode.workspace.isTrusted) await pathReadyFor(['git']);
     const folders = new Set(await Promise.all(findFleetFolders().map(owningFolder)));
     // A config can vanish under running missions, as on `git switch`. They stay within reach.
     const inUse = this.all.filter(

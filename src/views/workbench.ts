@@ -7,6 +7,8 @@ import { raceCommands } from './commands/race-commands.ts';
 import { provideReports, reportCommand } from './commands/report-command.ts';
 import { requestCommands } from './commands/request-commands.ts';
 import { reviewCommands } from './commands/review-commands.ts';
+import { routingCommands } from './commands/routing-commands.ts';
+import { shipCommands } from './commands/ship-commands.ts';
 import { worktreeCommands } from './commands/worktree-commands.ts';
 import { provideCodeLenses } from './config/code-lens.ts';
 import { showDiagnostics } from './config/diagnostics.ts';
@@ -19,6 +21,7 @@ import { NewMissionPanel } from './panels/new-mission-panel.ts';
 import { racePanels } from './panels/race-panels.ts';
 import { GRAPH_PANEL, MISSION_PANEL, NEW_MISSION_PANEL, RACE_PANEL } from './panels/view-types.ts';
 import { offerQuickFix } from './quick-fix.ts';
+import { serveQuota } from './quota/quota-view.ts';
 import { provideDocuments } from './review/documents.ts';
 import { Threads } from './review/threads.ts';
 import { watchReviews } from './review/watch.ts';
@@ -29,6 +32,7 @@ export interface Workbench {
   execute(command: string, args: unknown[]): Promise<void>;
   /** Takes up a panel that was open before the window reloaded. */
   restore(panel: vscode.WebviewPanel, state: unknown): void;
+  showQuota(view: vscode.WebviewView): void;
   close(): Promise<void>;
 }
 
@@ -56,6 +60,8 @@ export async function openWorkbench(context: vscode.ExtensionContext): Promise<W
     ...reportCommand(fleets),
     ...requestCommands(fleets),
     ...reviewCommands(fleets, threads),
+    ...routingCommands(fleets),
+    ...shipCommands(fleets, context.asAbsolutePath('dist')),
     ...worktreeCommands(fleets, context.asAbsolutePath('dist/fleet.js')),
   };
 
@@ -73,6 +79,7 @@ export async function openWorkbench(context: vscode.ExtensionContext): Promise<W
   return {
     execute: (command, args) => showingErrors(() => commands[command]?.(...args)),
     restore: (panel, state) => restorers[panel.viewType]?.restore(panel, state),
+    showQuota: (view) => serveQuota(view, context.extensionUri, fleets),
     close: () => fleets.close(),
   };
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { catalog } from '../adapters/catalog.ts';
+import { findBuiltIn } from '../core/adapter/catalog.ts';
 import { readConfigTexts } from '../core/config/files.ts';
 import { parseConfig } from '../core/config/parse.ts';
 import type { ParsedConfig } from '../core/config/types.ts';
@@ -13,6 +14,7 @@ import { type FleetLocation, locateFleet } from '../core/location.ts';
 import { ReviewBook } from '../core/review/book.ts';
 import { openFleet } from '../fleet.ts';
 import { showError } from './messages.ts';
+import { pathReadyFor } from './search-path.ts';
 
 interface Connection {
   location: FleetLocation;
@@ -101,6 +103,10 @@ export class WorkspaceFleet {
   }
 
   private async open(): Promise<Connection> {
+    const agents = (this.parsed.config?.ships ?? []).flatMap(({ enabled, adapter, command }) =>
+      enabled ? (command ?? findBuiltIn(catalog, adapter)?.cli?.command ?? []) : [],
+    );
+    await pathReadyFor(agents);
     const location = await locateFleet(this.folder);
     const session = await openFleet(location, { programs: this.programs, schedules: true });
     const reviews = (this.reviews = new ReviewBook(location, this.onChange));

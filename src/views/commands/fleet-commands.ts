@@ -9,6 +9,7 @@ import type { Fleets } from '../fleets.ts';
 import { confirm, notify } from '../messages.ts';
 import type { NewMissionPanel } from '../panels/new-mission-panel.ts';
 import { inert } from '../present/inert.ts';
+import { wholePath } from '../search-path.ts';
 import { requireTrust, type WorkspaceFleet } from '../workspace-fleet.ts';
 import { chooseFleet, chooseOne, type CommandTable, namedFleet } from './targets.ts';
 
@@ -47,6 +48,7 @@ async function initialize(fleets: Fleets): Promise<string> {
   requireTrust();
   const items = workspaceFolders().map((folder) => ({ label: inert(basename(folder)), description: folder }));
   const chosen = await chooseOne(items, 'Select a folder for the fleet', 'Open a git repository first.');
+  await wholePath();
   const { path, agents } = await initConfig(chosen.description, catalog);
   await fleets.refresh();
   if (agents.length > 0)

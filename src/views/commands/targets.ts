@@ -72,7 +72,7 @@ export async function chooseText(argument: unknown, title: string, prompt: strin
   return answered(vscode.window.showInputBox({ title, prompt: inert(prompt), ignoreFocusOut: true }));
 }
 
-function asRef(argument: unknown): Partial<MissionRef> {
+export function asRef(argument: unknown): Partial<MissionRef> {
   if (typeof argument === 'string') return { id: argument };
   return typeof argument === 'object' && argument !== null ? argument : {};
 }

@@ -13,9 +13,9 @@ export interface Page<Of extends Calls> {
   handlers: Handlers<Of>;
 }
 
-/** Loads a page into a panel and answers its calls. Gives a function that brings the page up to date. */
+/** Loads a page into a panel or a view and answers its calls. Gives a function that brings the page up to date. */
 export function servePage<Of extends Calls>(
-  panel: vscode.WebviewPanel,
+  panel: vscode.WebviewPanel | vscode.WebviewView,
   extension: vscode.Uri,
   { script, model, handlers }: Page<Of>,
 ): () => void {
@@ -43,12 +43,16 @@ export function servePage<Of extends Calls>(
     update();
   });
   webview.onDidReceiveMessage(async (request: JSONRPCRequest) => post(await server.receive(request)));
-  panel.onDidChangeViewState(update);
   panel.onDidDispose(() => (disposed = true));
 
   const assets = vscode.Uri.joinPath(extension, 'dist', 'webview');
   const icon = (theme: string): vscode.Uri => vscode.Uri.joinPath(extension, 'media', `fleet-${theme}.svg`);
-  panel.iconPath = { light: icon('light'), dark: icon('dark') };
+  if ('onDidChangeViewState' in panel) {
+    panel.iconPath = { light: icon('light'), dark: icon('dark') };
+    panel.onDidChangeViewState(update);
+  } else {
+    panel.onDidChangeVisibility(update);
+  }
   webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
   webview.html = html(webview.cspSource, webview.asWebviewUri(assets).toString(), script);
   return update;

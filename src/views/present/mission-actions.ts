@@ -27,6 +27,10 @@ export const OFFERED = {
   takeOver: ({ worktree, conversationId, phase }) =>
     Boolean(worktree && conversationId) && phase !== 'manual',
   handBack: ({ phase }) => phase === 'manual',
+  explainRouting: (mission) =>
+    isUnfinished(mission) && mission.state !== 'running' && mission.state !== 'needs-input',
+  moveToShip: (mission) => isUnfinished(mission) && mission.phase !== 'manual',
+  runAnyway: ({ waitsForQuota }) => waitsForQuota !== undefined,
   race: (mission) => mission.state === 'idle' && !isRaced(mission),
   compare: (mission) => mission.raceOf !== undefined || isRaced(mission),
   keep: (mission) => mission.raceOf !== undefined && !isLive(mission) && mission.state !== 'merged',
@@ -52,6 +56,10 @@ export function actionsOf(mission: MissionView, unsent: number): MissionAction[]
 /** Whether it is done, and on its way to its target. */
 export function isMerging(mission: MissionView): boolean {
   return mission.state === 'done' && isUnderWay(mission);
+}
+
+function isUnfinished(mission: MissionView): boolean {
+  return mission.state !== 'done' && mission.state !== 'merged' && !isRaced(mission);
 }
 
 function hasFinishedWork(mission: MissionView): boolean {

@@ -104,8 +104,12 @@ export function elapsedOf({ elapsedMs = 0, runningSince }: MissionView, now: num
   return total > 0 ? formatDuration(total) : undefined;
 }
 
+export function countTokens(usage: TokenUsage): number {
+  return usage.totalTokens ?? (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
+}
+
 export function tokensOf(usage: TokenUsage = {}): string | undefined {
-  const total = usage.totalTokens ?? (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
+  const total = countTokens(usage);
   return total > 0 ? `${formatTokens(total)} tokens` : undefined;
 }
 

@@ -14,6 +14,7 @@ import {
   tokensOf,
   WARNING,
 } from '../present/mission-look.ts';
+import { describeCapabilities, iconOfShip, isSignedOut, standingOf } from '../present/ship-look.ts';
 import { fileRows } from '../review/file-rows.ts';
 import type { WorkspaceFleet } from '../workspace-fleet.ts';
 
@@ -21,6 +22,7 @@ import type { WorkspaceFleet } from '../workspace-fleet.ts';
 export interface Row extends Partial<MissionRef>, Partial<Icon> {
   key: string;
   label: string;
+  ship?: string;
   description?: string;
   /** Plain text, since agents write some of it. */
   tooltip?: string;
@@ -62,7 +64,12 @@ function fleetRows(fleet: WorkspaceFleet, now: number): Row[] {
       children:
         missions.length > 0 ? missions.map((mission) => missionRow(fleet, mission, now)) : [FIRST_MISSION],
     },
-    { key: 'ships', label: 'Ships', children: ships.map((ship) => shipRow(ship, missions)) },
+    {
+      key: 'ships',
+      label: 'Ships',
+      context: ['ships'],
+      children: ships.map((ship) => shipRow(ship, missions)),
+    },
   ];
   const own = (row: Row): Row => ({
     ...row,
@@ -157,7 +164,7 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
 }
 
 function shipRow(ship: ShipView, missions: MissionView[]): Row {
-  const { id, adapter, account, model, slots, permissions, problem, auth } = ship;
+  const { id, adapter, account, model, slots, permissions, problem, auth, out, notice, capabilities } = ship;
   const aboard = missions
     .filter(
       (mission) => mission.ship === id && (mission.state === 'running' || mission.state === 'needs-input'),
@@ -167,17 +174,28 @@ function shipRow(ship: ShipView, missions: MissionView[]): Row {
   return {
     key: `ship ${id}`,
     label: id,
+    ship: id,
     description: problem
-      ? firstLine(problem, 120)
-      : joinFacts(aboard.length > 0 ? `Running ${aboard.join(', ')}` : 'Idle', agent),
-    tooltip: paragraphs(problem, [
-      agent,
-      `Slots in use: ${aboard.length} of ${slots}`,
-      `Permissions: ${permissions}`,
-      auth?.loggedIn && joinFacts('Signed in', auth.mode, auth.plan, auth.detail),
-    ]),
-    icon: problem ? 'warning' : 'hubot',
-    color: problem ? WARNING : undefined,
+      ? standingOf(ship)
+      : joinFacts(
+          aboard.length > 0 ? `Running ${aboard.join(', ')}` : !out && 'Idle',
+          standingOf(ship),
+          notice && `Not held to ${permissions}`,
+          agent,
+        ),
+    tooltip: paragraphs(
+      [problem, out?.reason, notice],
+      [
+        agent,
+        `Slots in use: ${aboard.length} of ${slots}`,
+        `Permissions: ${permissions}`,
+        !problem && `Quota: ${standingOf(ship) ?? 'Unknown'}`,
+        auth?.loggedIn && joinFacts('Signed in', auth.mode, auth.plan, auth.detail),
+      ],
+      capabilities && describeCapabilities(capabilities),
+    ),
+    ...iconOfShip(ship),
+    context: ['ship', ...(isSignedOut(ship) ? ['signIn'] : [])],
   };
 }
 

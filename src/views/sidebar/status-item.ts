@@ -3,6 +3,8 @@ import type { MissionState, MissionView } from '../../core/engine/snapshot.ts';
 import type { FleetMission, Fleets } from '../fleets.ts';
 import { isMerging } from '../present/mission-actions.ts';
 import { needsUser } from '../present/mission-look.ts';
+import { joinFacts } from '../present/mission-look.ts';
+import { bestStandingOf, standingOf } from '../present/ship-look.ts';
 
 const SHOW_FLEET = 'workbench.view.extension.fleet';
 
@@ -29,12 +31,17 @@ export function showStatusItem(fleets: Fleets): vscode.Disposable {
     const first = headline?.opens && inState(headline.state)[0];
     const ref = first && { folder: first.fleet.folder, id: first.mission.id };
 
-    const showing = JSON.stringify([fleets.all.length, counts, ref]);
+    const ships = fleets.all.flatMap(({ snapshot }) => snapshot.ships);
+    const standings = new Set(ships.map((ship) => `${ship.id}: ${standingOf(ship) ?? 'Quota unknown'}`));
+    const quota = bestStandingOf(ships);
+
+    const showing = JSON.stringify([fleets.all.length, counts, ref, quota, ...standings]);
     if (showing === shown) return;
     shown = showing;
 
-    item.text = headline ? `$(${headline.icon}) Fleet: ${counts.slice(0, 2).join(', ')}` : '$(rocket) Fleet';
-    item.tooltip = ref ? `Open ${ref.id}` : 'Show the fleet';
+    const work = headline ? `$(${headline.icon}) Fleet: ${counts.slice(0, 2).join(', ')}` : '$(rocket) Fleet';
+    item.text = joinFacts(work, quota);
+    item.tooltip = [ref ? `Open ${ref.id}` : 'Show the fleet', '', ...standings].join('\n');
     item.command = ref ? { title: 'Open', command: 'fleet.open', arguments: [ref] } : SHOW_FLEET;
     item.backgroundColor =
       headline?.state === 'needs-input'

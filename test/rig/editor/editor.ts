@@ -14,6 +14,7 @@ const ICONS = {
   done: 'pass',
 };
 
+const IN_A_VIEW = '[src*="purpose=webviewView"]';
 const BRIEFLY = { timeout: 3000 };
 /** A point on a row that is clear of its icon and its buttons. */
 const ON_LABEL = { position: { x: 60, y: 10 } };
@@ -37,9 +38,13 @@ export class Editor {
     return this.page.locator('.statusbar-item[id$="fleet.status"]');
   }
 
-  /** The page in the visible webview. */
+  /** The page in the visible panel. */
   get panel(): FrameLocator {
-    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+    return this.webview(`:not(${IN_A_VIEW})`);
+  }
+
+  get quota(): FrameLocator {
+    return this.webview(IN_A_VIEW);
   }
 
   get activeTab(): Locator {
@@ -162,6 +167,10 @@ export class Editor {
       .first()
       .click();
     await this.command('View: Close All Editors');
+  }
+
+  private webview(filter: string): FrameLocator {
+    return this.page.frameLocator(`iframe.webview.ready${filter}:visible`).frameLocator('#active-frame');
   }
 
   private get quickInput(): Locator {

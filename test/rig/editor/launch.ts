@@ -46,6 +46,9 @@ export async function launchEditor(
   writeSettings(profile, { 'terminal.integrated.gpuAcceleration': 'off', ...settings });
   sandbox.write(profile, { 'user/User/keybindings.json': JSON.stringify(keybindings) });
 
+  // Fleet asks a login shell for its PATH, and the system's profile may lead to agents outside the sandbox.
+  sandbox.write(sandbox.home, { '.profile': `[ -t 0 ] || PATH='${sandbox.env.PATH}'\n` });
+
   const onDesktop = wanted ? wanted === 'desktop' : hasDisplay && hasDesktop();
   const { page, quit } = await (onDesktop ? launchDesktop : launchInBrowser)({
     path,

@@ -1,0 +1,23 @@
+import type { TokenUsage } from '../../core/adapter/contract.ts';
+import { addUsage, type Spending } from '../../core/state/records.ts';
+import { countTokens } from '../present/mission-look.ts';
+import type { Total, Totals } from './protocol.ts';
+
+export function totalsOf(spending: readonly Spending[]): Totals {
+  const heaviestFirst = (a: Total, b: Total): number => countTokens(b.usage) - countTokens(a.usage);
+  return {
+    Mission: sumBy(spending, ({ mission }) => mission).sort(heaviestFirst),
+    Ship: sumBy(spending, ({ ship }) => ship).sort(heaviestFirst),
+    Day: sumBy(spending, ({ at }) => new Date(at).toDateString()).reverse(),
+  };
+}
+
+function sumBy(spending: readonly Spending[], nameOf: (run: Spending) => string): Total[] {
+  const sums = new Map<string, TokenUsage>();
+  for (const run of spending) {
+    // Only some vendors give a total, and a sum of those alone would leave out the rest.
+    const usage = { ...run.usage, totalTokens: countTokens(run.usage) };
+    if (usage.totalTokens || usage.costUsd) sums.set(nameOf(run), addUsage(usage, sums.get(nameOf(run))));
+  }
+  return [...sums].map(([name, usage]) => ({ name, usage }));
+}
