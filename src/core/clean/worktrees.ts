@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { lstat, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Helm } from '../engine/helm.ts';
@@ -30,12 +30,10 @@ export async function findStrays(helm: Helm): Promise<Find[]> {
   const found: Find[] = [];
   for (const path of await childrenOf(await realpath(makePrivateFolder(join(location.home, 'worktrees'))))) {
     if (!isStray(helm, path)) continue;
-    const checkouts = (await lstat(path)).isDirectory()
-      ? [path, ...(await childrenOf(path))].filter((it) => existsSync(join(it, '.git')))
-      : [];
+    const checkouts = await checkoutsIn(path);
     const reasons = await Promise.all(
       checkouts.map(async (it) =>
-        isCheckedOut(it) ? judge(it) : "it holds a repository that is not Fleet's",
+        isFleets(it) ? judge(it) : 'it holds a repository that Fleet cannot vouch for',
       ),
     );
     const reason = reasons.find(Boolean);
@@ -87,6 +85,20 @@ async function lockDock({ stateDir, home }: FleetLocation): Promise<Lock | undef
   const { lock, holder } = await contend(join(stateDir, 'locks', 'dock', '0'), home);
   holder?.destroy();
   return lock;
+}
+
+/** The outermost repositories and worktrees under a path. It follows no link. */
+async function checkoutsIn(path: string): Promise<string[]> {
+  if (!(await lstat(path)).isDirectory()) return [];
+  if (existsSync(join(path, '.git'))) return [path];
+  const found: string[] = [];
+  for (const child of await childrenOf(path)) found.push(...(await checkoutsIn(child)));
+  return found;
+}
+
+/** A clone that was put beside a worktree has the same stamp, but keeps its commits to itself. */
+function isFleets(checkout: string): boolean {
+  return isCheckedOut(checkout) && statSync(join(checkout, '.git')).isFile();
 }
 
 function isStray({ location, journal }: Helm, folder: string): boolean {

@@ -5,6 +5,7 @@ import { tryGit } from '../../git/git.ts';
 import { branchTip } from '../../git/refs.ts';
 import { screen, type Screening } from '../../routing/fit.ts';
 import { isActive, isFinished, type MissionRecord } from '../../state/records.ts';
+import { copyRecord } from '../../state/recovery.ts';
 import { noteIn } from '../../state/transcript-writer.ts';
 import type { Handler, Helm } from '../helm.ts';
 import { Roster } from '../roster.ts';
@@ -59,6 +60,7 @@ export const keep: Handler<'keep'> = async (helm, { id }, token) => {
       { type: 'kept', id, mission, branch },
       ...(state === 'done' && mode === 'auto' ? [{ type: 'landing', id: raceOf, landing } as const] : []),
     );
+    copyRecord(location, journal.state.missions.get(raceOf) as MissionRecord);
     noteIn(location, key, `The entry of ${ship} was kept, and is now ${raceOf}.`);
     return { id: raceOf };
   });
