@@ -10,6 +10,7 @@ interface Flags {
   squash?: boolean;
   byHand?: boolean;
   undo?: boolean;
+  request?: string;
   follow?: boolean;
   always?: boolean;
   agent?: string;
@@ -31,6 +32,7 @@ export function buildProgram(cli: Cli): Command {
     .on('option:json', () => (cli.output.json = true));
   const command = (usage: string, description: string): Command =>
     program.command(usage).description(description);
+  const request = ['-r, --request <id>', 'only that request (default: the oldest that is open)'] as const;
   const unattended = [
     '--unattended',
     'refuse every approval and question, and list them afterwards',
@@ -85,17 +87,21 @@ export function buildProgram(cli: Cli): Command {
     .option('--all', 'every mission')
     .action((ids: string[], flags: { all?: boolean }) => stop(cli, ids, flags));
   command('approve <id> [answers...]', 'allow what a mission asks for, or answer each of its questions')
+    .option(...request)
     .option('--always', 'add the command to the local allow list')
-    .action((id: string, answers: string[], { always }: Flags) =>
+    .action((id: string, answers: string[], { always, request: requestId }: Flags) =>
       answer(cli, {
         id,
+        requestId,
         always,
         answer: answers.length > 0 ? { decision: 'answer', answers } : { decision: 'allow' },
       }),
     );
-  command('deny <id> [reason...]', 'refuse what a mission asks for').action((id: string, words: string[]) =>
-    answer(cli, { id, answer: { decision: 'deny', reason: words.join(' ') || undefined } }),
-  );
+  command('deny <id> [reason...]', 'refuse what a mission asks for')
+    .option(...request)
+    .action((id: string, words: string[], { request: requestId }: Flags) =>
+      answer(cli, { id, requestId, answer: { decision: 'deny', reason: words.join(' ') || undefined } }),
+    );
   command('takeover <id>', "continue a conversation in the agent's own terminal interface").action(
     async (id: string) => (await import('./takeover.ts')).takeOver(cli, id),
   );

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
+import { catalog } from '../adapters/catalog.ts';
 import type { FleetSession } from '../core/engine/session.ts';
 import { hasSucceeded, isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
-import { UsageError } from '../core/errors.ts';
 import { startingPoint } from '../core/git/starting-point.ts';
 import { requireValid, withFleet, type Cli } from './context.ts';
 import { inert, type Output } from './output.ts';
@@ -56,12 +56,12 @@ export async function newMission(
   const brief = words === '-' ? await text(process.stdin) : words;
   return runAndWait(cli, async (session) => {
     const { location, snapshot } = session;
-    const names = snapshot.ships.flatMap((ship) => [ship.id, ship.adapter]);
-    if (draft.agent && !names.includes(draft.agent)) {
-      throw new UsageError(
-        `No ship is or runs "${draft.agent}". Use one of: ${[...new Set(names)].join(', ')}.`,
+    if (draft.agent)
+      draft.agent = (await import('../core/config/resolve.ts')).resolveAgent(
+        draft.agent,
+        snapshot.ships,
+        catalog,
       );
-    }
     const { addLocalMission } = await import('../core/config/edit.ts');
     const id = await addLocalMission(
       location.folder,
@@ -95,7 +95,7 @@ export function runAndWait(
       for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
       output.result(fleetDocument(session.snapshot));
       const isThere = (mission: MissionView): boolean =>
-        (goal === 'run' ? hasSucceeded(mission) : mission.state === 'merged');
+        goal === 'run' ? hasSucceeded(mission) : mission.state === 'merged';
       if (!missions.every(isThere)) process.exitCode = 1;
     },
     { schedules: true },

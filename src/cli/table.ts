@@ -1,3 +1,4 @@
+import { quote } from 'shell-quote';
 import type { FleetSnapshot, MissionState, MissionView } from '../core/engine/snapshot.ts';
 import { describeRequest, firstLine, formatDuration, formatTokens } from '../core/format.ts';
 import { countTokens } from '../core/state/records.ts';
@@ -71,9 +72,9 @@ export function remarks(output: Output, mission: MissionView): string[] {
 
 /** Only the oldest request, since that is the one that `approve` and `deny` answer. */
 export function requestLines({ id, requests }: MissionView): string[] {
-  const request = requests?.[0]?.request;
+  const { request, id: requestId } = requests?.[0] ?? {};
   if (!request) return [];
-  const name = /^[\w.-]+$/.test(id) ? id : JSON.stringify(id);
+  const name = `${quote([id])} -r ${requestId}`;
   if (request.kind === 'approval') {
     const always = request.command ? ' [--always]' : '';
     return [

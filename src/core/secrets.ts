@@ -1,6 +1,6 @@
 import { escape as escapeForUrl } from 'node:querystring';
 
-const MASK = '•••';
+export const MASK = '•••';
 /** Shorter values, such as `true` or a port, would blot out ordinary text. */
 const MIN_LENGTH = 8;
 /** How much of a secret gives it away in a text that was cut short. */

@@ -165,6 +165,36 @@ describe('controlling a fleet', () => {
     await expectExit(0, running);
   });
 
+  it('gives a mission the environment of the command that queued it', async () => {
+    const pause = hold();
+    rig.model.script('take long', [pause]);
+    rig.model.script('just do', [write('b.txt', 'b\n')]);
+    const missions = [
+      { id: 'host', brief: 'take long' },
+      { id: 'guest', brief: 'just do', verify: 'test "$FROM" = guest' },
+    ];
+    const fleet = await rig.fleet({ ships: [{ ...SHIPS[0], slots: 2 }], missions });
+    fleet.start('run', 'host');
+    await pause.reached;
+    rig.sandbox.env.FROM = 'guest';
+    await fleet.ok('run', 'guest');
+  });
+
+  it('does not take a star in setup for an allow pattern, nor answer a request that was not meant', async () => {
+    rig.model.script('stretch it', [shellWithApproval('node -e 1 anything')]);
+    const fleet = await rig.fleet({
+      worktree: { setup: 'node -e 1 *' },
+      missions: [{ id: 'M1', brief: 'stretch it' }],
+    });
+    fleet.start('run');
+    const { requests } = await fleet.until('M1', { state: 'needs-input' });
+    assert.match(
+      await fleet.fails(1, 'approve', 'M1', '--request', 'earlier'),
+      /not waiting for that answer/,
+    );
+    await fleet.ok('deny', 'M1', '--request', requests[0].id);
+  });
+
   it('stops its own missions on Ctrl-C', async () => {
     const pause = hold();
     rig.model.script('take long', [pause]);

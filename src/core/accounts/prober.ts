@@ -13,11 +13,12 @@ export async function runProbe(
   orders: ProbeOrders,
   signal: AbortSignal,
   onFinding: (finding: Finding) => void,
+  environment?: NodeJS.ProcessEnv,
 ): Promise<void> {
   const jobId = randomId();
   const child = fork(programPath(programs, 'probe'), {
     cwd: orders.location.stateDir,
-    env: programEnvironment(jobId),
+    env: programEnvironment(jobId, environment),
     execArgv: [],
     stdio: 'ignore',
     timeout: PROBE_LIMIT_MS,

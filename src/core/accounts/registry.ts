@@ -16,6 +16,8 @@ export interface Standing extends ShipReport, QuotaFacts {
   hasSubscription: boolean;
   /** Whether its agent is being asked about its sign-in. */
   checking: boolean;
+  /** Whether it has been asked that, and has never answered. */
+  isSilent?: boolean;
   /** Until when a mission may wait for a probe that could change where it goes. */
   undecidedUntil?: number;
 }
@@ -46,6 +48,8 @@ const MOST_DOUBLINGS = 3;
 
 /** Keeps what the ledger says of the ships at hand, and asks their agents when it is out of date. */
 export class Registry {
+  /** Of whoever last queued a mission. */
+  environment?: NodeJS.ProcessEnv;
   private readonly cache = new Map<string, unknown>();
   private readonly keys = new WeakMap<Ship, { account: string; agent: string }>();
   private readonly probes = new Map<string, Probe>();
@@ -74,6 +78,7 @@ export class Registry {
       reading: this.read('reading', account),
       limit: this.read('limit', account),
       hasSubscription: isSubscription(report) || Date.now() - lapsedAt < LATELY_MS,
+      isSilent: report.at !== undefined && !report.auth && !report.problem,
       checking: probe?.awaitsReport ?? false,
       undecidedUntil: probe?.isDecisive ? probe.worthWaitingUntil : undefined,
     };
@@ -142,7 +147,13 @@ export class Registry {
       awaitsQuota: quota,
       isDecisive: !last,
       worthWaitingUntil: now + patience,
-      ended: runProbe(this.programs, orders, signal, (finding) => this.note(ship, probe, finding))
+      ended: runProbe(
+        this.programs,
+        orders,
+        signal,
+        (finding) => this.note(ship, probe, finding),
+        this.environment,
+      )
         .then(conclude)
         .catch(this.onFault),
     };

@@ -11,6 +11,7 @@ import type {
   QuotaSnapshot,
 } from './contract.ts';
 import { musterCrew, type AdapterLoader, type Crew } from './crew.ts';
+import { failureOf } from './failure.ts';
 
 export interface ProbeOrders {
   ship: Ship;
@@ -69,9 +70,13 @@ export async function quotaOf({ adapter, account }: Crew): Promise<QuotaSnapshot
 
 async function reportOn(ship: Ship, { adapter, account }: Crew): Promise<ShipReport> {
   const [auth, models] = await Promise.all([
-    adapter.authStatus(account),
+    // A timeout, say as the machine wakes, tells nothing about the ship.
+    adapter.authStatus(account).catch((error: unknown) => {
+      if (['auth', 'unavailable'].includes(failureOf(error).kind)) throw error;
+      return undefined;
+    }),
     adapter.availableModels(account).catch(() => undefined),
   ]);
-  const problem = auth.loggedIn ? undefined : (auth.detail ?? `Ship ${ship.id} is signed out.`);
+  const problem = !auth || auth.loggedIn ? undefined : (auth.detail ?? `Ship ${ship.id} is signed out.`);
   return { problem, auth, models, capabilities: adapter.capabilities, levels: adapter.levels ?? ['full'] };
 }

@@ -1,14 +1,15 @@
 import type { QuotaSnapshot, QuotaWindow, TokenUsage } from './contract.ts';
 
 /** Adds up the counts that any of `parts` reports. */
-export function sumUsage(parts: Iterable<TokenUsage>): TokenUsage {
+export function sumUsage(parts: Iterable<TokenUsage | undefined>): TokenUsage {
   const sum: TokenUsage = {};
   for (const part of parts) {
-    for (const [key, count] of Object.entries(part) as [keyof TokenUsage, number | undefined][]) {
+    for (const [key, count] of Object.entries(part ?? {}) as [keyof TokenUsage, number | undefined][]) {
       if (count !== undefined) sum[key] = (sum[key] ?? 0) + count;
     }
   }
-  return { ...sum, totalTokens: (sum.inputTokens ?? 0) + (sum.outputTokens ?? 0) };
+  const totalTokens = (sum.inputTokens ?? 0) + (sum.outputTokens ?? 0);
+  return totalTokens > 0 ? { ...sum, totalTokens } : sum;
 }
 
 /** A spent window that binds one model only leaves the account usable. */

@@ -36,7 +36,7 @@ export function resolve(written: Written, catalog: Catalog, at: Locate, report: 
 }
 
 /** The ship id or adapter name that `typed` means as a mission's `agent`. */
-export function resolveAgent(typed: string, ships: Ship[], catalog: Catalog): string {
+export function resolveAgent(typed: string, ships: Pick<Ship, 'id' | 'adapter'>[], catalog: Catalog): string {
   const agents = agentNames(ships, catalog);
   const agent = agents.get(typed);
   if (!agent) throw new UsageError(agents.unknown(typed));
@@ -58,7 +58,7 @@ function resolveShips({ ships, resources }: Written, catalog: Catalog): Ship[] {
 }
 
 /** Later entries win, so a ship's id comes before an adapter of the same name. */
-function agentNames(ships: Ship[], catalog: Catalog): Names {
+function agentNames(ships: Pick<Ship, 'id' | 'adapter'>[], catalog: Catalog): Names {
   return new Names('ship or adapter', [
     ...ships.map(({ adapter }) => [adapter, adapter] as const),
     ...catalog.flatMap(({ name, aliases }) => [name, ...aliases].map((alias) => [alias, name] as const)),

@@ -52,7 +52,8 @@ export class Engine {
   static async open(location: FleetLocation, options: EngineOptions): Promise<Engine> {
     const engine = new Engine(location, options);
     await Promise.all(engine.handles().map(({ found }) => found));
-    await engine.helm.mergeWatch.look().catch(engine.helm.onFault);
+    const { mergeWatch, exclusively, onFault } = engine.helm;
+    await exclusively(() => mergeWatch.look()).catch(onFault);
     return engine;
   }
 
@@ -82,10 +83,10 @@ export class Engine {
     };
   }
 
-  async execute({ name, args, token }: Order): Promise<unknown> {
+  async execute({ name, args, token, caller }: Order): Promise<unknown> {
     if (!Object.hasOwn(handlers, name))
       throw new FleetError('An older Fleet runs this fleet. Reload its window, and try again.');
-    return await handlers[name](this.helm, args as never, token);
+    return await handlers[name]({ ...this.helm, caller }, args as never, token);
   }
 
   /** Sends the participant a snapshot at once, and one after each change. Returns how to leave. */
@@ -148,11 +149,13 @@ export class Engine {
     while (this.carryOut(decisions)) decisions = schedule(this.situation());
     this.helm.mergeQueue.advance();
     this.helm.mergeWatch.compare();
+    this.helm.pool.removeDue();
     const waits = [...decisions.values()].filter((decision) => decision.kind === 'wait');
     this.nextStart.set(waits.reduce((soonest, { until = Infinity }) => Math.min(soonest, until), Infinity));
 
     // Spares and probes wait until no mission needs the machine for its own start.
-    if ([...this.helm.runs.handles.values()].some(({ status }) => !status.underWay)) return;
+    const startingUntil = this.helm.runs.startingUntil();
+    if (startingUntil > Date.now()) return this.nextLook.set(startingUntil);
     if (journal.state.hasRun && (this.helm.runs.handles.size > 0 || waits.length === 0))
       this.helm.pool.replenish();
     this.nextLook.set(this.helm.lookout.inTheBackground(waits.length > 0), { punctual: false });
@@ -192,7 +195,6 @@ export class Engine {
     const { ships, policy, now } = situation;
     return {
       fault: this.fault?.message,
-      landsByItself: source.config.merge.mode !== 'manual',
       problems: source.problems,
       unacceptedChanges: source.unacceptedChanges,
       ships: ships.map((standing) => viewShip(standing, policy, now)),

@@ -15,6 +15,8 @@ export interface Helm extends Deck {
   mergeQueue: MergeQueue;
   mergeWatch: MergeWatch;
   situation: () => Situation;
+  /** The environment of whoever sent the command, if that is another process. */
+  caller?: NodeJS.ProcessEnv;
 }
 
 /** Checks a command, and turns it into journal events and orders. `token` is the same when it is sent again. */

@@ -8,6 +8,7 @@ export interface Order {
   name: CommandName;
   args: unknown;
   token: string;
+  caller?: NodeJS.ProcessEnv;
 }
 
 /** What the engine's host offers to the other participants. */

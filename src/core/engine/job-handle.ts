@@ -26,13 +26,14 @@ export function launchJob(
   programs: string,
   spec: JobSpec,
   journal: (job: JobRef) => void,
+  environment?: NodeJS.ProcessEnv,
 ): void {
   const jobId = randomId();
   const socket = newSocketPath(location.home);
   const log = jobFile(location, jobId, 'log');
   const cwd = makePrivateFolder(dirname(log));
   const output = openSync(log, 'a', 0o600);
-  const runner = startDetached(programs, 'runner', { cwd, jobId, output });
+  const runner = startDetached(programs, 'runner', { cwd, jobId, environment, output });
   closeSync(output);
   try {
     if (!runner.pid)

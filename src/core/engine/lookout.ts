@@ -30,8 +30,9 @@ export class Lookout {
 
   /** The user may have installed an agent or signed in since it had a problem. */
   onQueuing(): void {
-    for (const { ship, problem, hasSubscription, auth } of this.standings()) {
-      const isInDoubt = problem !== undefined || (hasSubscription && auth?.mode !== 'subscription');
+    for (const { ship, problem, isSilent, hasSubscription, auth } of this.standings()) {
+      const isInDoubt =
+        problem !== undefined || isSilent || (hasSubscription && auth?.mode !== 'subscription');
       if (isInDoubt) void this.deck.registry.refresh(ship, ON_REQUEST, { decisive: true });
     }
   }

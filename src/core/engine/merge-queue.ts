@@ -83,7 +83,7 @@ export class MergeQueue {
     const { worktree, mission, key } = record;
     this.deck.journal.record({ type: 'merged', id: mission.id, commit });
     noteIn(this.deck.location, key, `Merged into ${targetOf(record)}, at ${commit.slice(0, 8)}.`);
-    if (worktree) this.pool.retire(worktree);
+    if (worktree) this.pool.retireLater(worktree);
   }
 
   private watch(batch: Batch): void {

@@ -42,21 +42,28 @@ export class Pool {
   /** Removes a worktree in the background, unless something in it would be lost. */
   retire(worktree: string, savedAs?: string): void {
     const { journal, source } = this.deck;
+    if (!this.isOurs(worktree)) return journal.record({ type: 'pool', worktree });
+    if (this.isOpenInWindow(worktree)) return this.retireLater(worktree, savedAs);
+    dropCopy(worktree);
+    const { teardown } = source.config.worktree;
+    this.start('removing', { kind: 'removal', worktree, savedAs, teardown }, savedAs);
+  }
+
+  /** Leaves a worktree for `removeDue`, since a command such as `fleet status` must start nothing. */
+  retireLater(worktree: string, savedAs?: string): void {
+    const reason = this.isOpenInWindow(worktree) ? 'a window is open on it' : 'it has yet to be removed';
     if (this.isOurs(worktree)) dropCopy(worktree);
-    if (!this.isOurs(worktree)) {
-      journal.record({ type: 'pool', worktree });
-    } else if (this.isOpenInWindow(worktree)) {
-      journal.record({
-        type: 'pool',
-        worktree,
-        entry: { state: 'kept', reason: 'a window is open on it', savedAs },
-      });
-    } else {
-      this.start(
-        'removing',
-        { kind: 'removal', worktree, savedAs, teardown: source.config.worktree.teardown },
-        savedAs,
-      );
+    this.deck.journal.record({
+      type: 'pool',
+      worktree,
+      entry: { state: 'kept', reason, savedAs, isDue: true },
+    });
+  }
+
+  removeDue(): void {
+    for (const [worktree, entry] of this.deck.journal.state.pool) {
+      if (entry.state === 'kept' && entry.isDue && !this.isOpenInWindow(worktree))
+        this.retire(worktree, entry.savedAs);
     }
   }
 

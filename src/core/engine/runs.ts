@@ -6,6 +6,7 @@ import {
   pendingMessages,
   targetOf,
   type ActiveRun,
+  type JobRef,
   type MissionRecord,
 } from '../state/records.ts';
 import { copyRecord, recoverRecords } from '../state/recovery.ts';
@@ -19,11 +20,15 @@ import { JobHandle, launchJob } from './job-handle.ts';
 
 /** A runner gets this long to stop in good order. What is left of five seconds is for the sweep. */
 const STOP_PATIENCE_MS = 3500;
+const LONGEST_START_MS = 30_000;
 
 /** Starts runs, keeps in touch with them, and journals how they end. */
 export class Runs {
   /** By mission id. */
   readonly handles = new Map<string, JobHandle>();
+
+  /** By mission id: the environment of whoever queued it. It may hold secrets, so it is never stored. */
+  readonly environments = new Map<string, NodeJS.ProcessEnv | undefined>();
 
   constructor(private readonly deck: Deck) {
     const { location, journal } = deck;
@@ -42,11 +47,12 @@ export class Runs {
       anyway: record.placement?.anyway === true,
       prerequisites: mission.depends.map((id) => this.prerequisite(id, record)),
     };
-    launchJob(location, programs, spec, (job) => {
+    const begin = (job: JobRef): void => {
       journal.record({ type: 'run-started', id: mission.id, job, ship: ship.id, level, worktree, reason });
       if (record.run) this.watch(record, record.run);
       copyRecord(location, record);
-    });
+    };
+    launchJob(location, programs, spec, begin, this.environments.get(mission.id));
   }
 
   /** Returns once the run has ended and its processes are gone. */
@@ -56,6 +62,13 @@ export class Runs {
     if (!handle) return;
     if (!record.run?.stopping) this.deck.journal.record({ type: 'stop-requested', id });
     await this.enforceStop(handle);
+  }
+
+  /** Until when some run needs the machine for its start. Not every adapter shows when that is over. */
+  startingUntil(): number {
+    const starting = [...this.handles].filter(([, { status }]) => !status.hasAnswered);
+    const times = starting.map(([id]) => this.deck.journal.state.missions.get(id)?.run?.startedAt ?? 0);
+    return Math.max(0, ...times) + LONGEST_START_MS;
   }
 
   forwardMessages(record: MissionRecord): void {

@@ -4,6 +4,7 @@ import { randomId } from '../files.ts';
 import { contend } from '../ipc/lock.ts';
 import { HungUp, openPeer } from '../ipc/peer.ts';
 import type { FleetLocation } from '../location.ts';
+import { programEnvironment } from '../process/environment.ts';
 import type { CommandArgs, CommandName, CommandResult } from './commands.ts';
 import type { Engine, EngineOptions, Participant } from './engine.ts';
 import { Host, type GuestMethods, type HostMethods, type Order } from './host.ts';
@@ -117,7 +118,7 @@ export class FleetSession {
         throw error;
       }
       return {
-        execute: (order) => peer.call('execute', order),
+        execute: (order) => peer.call('execute', { ...order, caller: programEnvironment() }),
         lost: peer.closed,
         close: () => peer.close(),
       };

@@ -16,8 +16,6 @@ export interface FleetSnapshot {
   problems: Problem[];
   /** How the shared file widens what agents may do. It takes effect after `acceptConfig`. */
   unacceptedChanges: string[];
-  /** Whether finished missions go on to their target unasked. */
-  landsByItself?: boolean;
   ships: ShipView[];
   accounts: AccountView[];
   missions: MissionView[];

@@ -7,17 +7,12 @@ import { isUnderWay } from './snapshot.ts';
 
 const RESTART_PAUSE_MS = 1000;
 
-/** Keeps a detached stand-by alive while work is queued, so that the queue outlives the window. */
+/** Keeps a detached stand-by alive while work is under way, so that what follows a run outlives the window. */
 export function keepStandby(session: FleetSession, location: FleetLocation, programs: string): () => void {
   let standby: ChildProcess | undefined;
   let restart: NodeJS.Timeout | undefined;
   const check = (): void => {
-    const isQueued = session.snapshot.missions.some(
-      (mission) =>
-        isUnderWay(mission) &&
-        (mission.state === 'queued' || mission.landing || session.snapshot.landsByItself),
-    );
-    if (standby || !isQueued) return;
+    if (standby || !session.snapshot.missions.some(isUnderWay)) return;
     standby = startDetached(programs, 'standby', { cwd: location.stateDir }).once('close', () => {
       standby = undefined;
       restart = setTimeout(check, RESTART_PAUSE_MS).unref();

@@ -1,3 +1,4 @@
+import { sumUsage } from '../adapter/usage.ts';
 import type { Mission } from '../config/types.ts';
 import { listSome } from '../format.ts';
 import type { LandingOrder } from '../landing/order.ts';
@@ -5,7 +6,7 @@ import { workFolder, type FleetLocation } from '../location.ts';
 import type { Decision } from '../routing/scheduler.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import { isSameBrief } from '../state/brief.ts';
-import { addUsage, isActive, racedMissions, targetOf, type MissionRecord } from '../state/records.ts';
+import { isActive, racedMissions, targetOf, type MissionRecord } from '../state/records.ts';
 import { transcriptPath } from '../state/transcript.ts';
 import type { MissionView } from './snapshot.ts';
 
@@ -61,11 +62,13 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
   const work = live.work ?? record.work;
   const decision = decisions.get(mission.id);
   const requests = run?.stopping ? undefined : nonEmpty(live.requests);
-  const usage = addUsage(record.usage, live.usage);
+  const usage = sumUsage([record.usage, live.usage]);
   const pending = record.messages.filter(({ id, delivered }) => !delivered && !live.delivered?.includes(id));
   const warnings = [
     ...(live.stalled ? ['It has been silent for longer than stall_threshold_min.'] : []),
-    ...(state === 'merged' ? [] : [...(work.warnings ?? []), ...outdatedPrerequisites(work.builtOn, records)]),
+    ...(state === 'merged'
+      ? []
+      : [...(work.warnings ?? []), ...outdatedPrerequisites(work.builtOn, records)]),
     ...(sources.clashes.get(mission.id) ?? []),
   ];
   return {

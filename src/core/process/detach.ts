@@ -7,6 +7,8 @@ export type Program = 'runner' | 'probe' | 'standby';
 export interface DetachOptions {
   cwd: string;
   jobId?: string;
+  /** Default: this process's. */
+  environment?: NodeJS.ProcessEnv;
   /** A file descriptor for what it prints, such as the stack of a crash. */
   output?: number;
 }
@@ -15,14 +17,14 @@ export interface DetachOptions {
 export function startDetached(
   programs: string,
   program: Program,
-  { cwd, jobId, output }: DetachOptions,
+  { cwd, jobId, environment, output }: DetachOptions,
   start: typeof spawn = spawn,
 ): ChildProcess {
   // The marker is an argument too, since Windows shows no process's environment.
   const args = [programPath(programs, program), ...(jobId ? [markerText(jobId)] : [])];
   const child = start(process.execPath, args, {
     cwd,
-    env: programEnvironment(jobId),
+    env: programEnvironment(jobId, environment),
     detached: true,
     windowsHide: true,
     stdio: ['pipe', output ?? 'ignore', output ?? 'ignore'],

@@ -20,10 +20,12 @@ export function adoptShipEnvironment(env: Record<string, string>): void {
 }
 
 /** For a program of Fleet's own, which must not be swept away with a job that happened to start it. */
-export function programEnvironment(jobId?: string): NodeJS.ProcessEnv {
+export function programEnvironment(
+  jobId?: string,
+  base = { ...userEnvironment(), ...withoutMarkers() },
+): NodeJS.ProcessEnv {
   return {
-    ...userEnvironment(),
-    ...withoutMarkers(),
+    ...base,
     ...(jobId && jobMarker(jobId)),
     // In a desktop editor, process.execPath is Electron.
     ELECTRON_RUN_AS_NODE: '1',

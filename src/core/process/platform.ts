@@ -16,17 +16,17 @@ export interface ProcessInfo extends ProcessId {
 
 /** What differs between operating systems in how processes are seen and kept awake. */
 interface Platform {
-  /** Live processes; a zombie is not one. */
-  listProcesses(): Promise<ProcessInfo[]>;
+  /** Live processes; a zombie is not one. With `only`, it may leave out the other pids. */
+  listProcesses(only?: number): Promise<ProcessInfo[]>;
   listWorkingFolders(): Promise<{ pid: number; folder: string }[]>;
   /** A command that holds off idle sleep until its input closes or it is ended. */
   keepAwake: readonly [string, ...string[]];
 }
 
 const linux: Platform = {
-  listProcesses: () =>
+  listProcesses: (only) =>
     Promise.resolve(
-      linuxPids().flatMap((pid) => {
+      (only ? [only] : linuxPids()).flatMap((pid) => {
         const stat = readProc(pid, 'stat');
         // The name, in brackets, may itself hold spaces and brackets.
         const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

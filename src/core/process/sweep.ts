@@ -55,7 +55,7 @@ export async function findJobProcesses(jobId: string, recorded: readonly Process
 
 /** Whether `pid` is still that job's runner, and not a stranger that was given the number since. */
 export async function isRunnerAlive(jobId: string, pid: number): Promise<boolean> {
-  const runner = (await platform.listProcesses()).find((it) => it.pid === pid);
+  const runner = (await platform.listProcesses(pid)).find((it) => it.pid === pid);
   return runner?.readLaunch().includes(markerText(jobId)) ?? false;
 }
 

@@ -1,14 +1,8 @@
 import type { TokenUsage } from '../adapter/contract.ts';
+import { sumUsage } from '../adapter/usage.ts';
 import { describeRequest, firstLine, formatClock, formatTokens } from '../format.ts';
 import type { JobStatus } from '../runner/protocol.ts';
-import {
-  addUsage,
-  countTokens,
-  isActive,
-  targetOf,
-  type FleetState,
-  type MissionRecord,
-} from '../state/records.ts';
+import { countTokens, isActive, targetOf, type FleetState, type MissionRecord } from '../state/records.ts';
 
 export interface ReportSources {
   state: Pick<FleetState, 'missions' | 'spending'>;
@@ -75,7 +69,7 @@ function section(
 
 function tokenTable(spending: FleetState['spending']): string {
   const byShip = new Map<string, TokenUsage>();
-  for (const { ship, usage } of spending) byShip.set(ship, addUsage(byShip.get(ship) ?? {}, usage));
+  for (const { ship, usage } of spending) byShip.set(ship, sumUsage([byShip.get(ship), usage]));
   const rows = [...byShip].map(([ship, usage]) => {
     const tokens = countTokens(usage) > 0 ? formatTokens(countTokens(usage)) : 'unknown';
     return `| ${escape(ship)} | ${tokens} | ${usage.costUsd === undefined ? 'unknown' : `$${usage.costUsd.toFixed(2)}`} |`;

@@ -56,21 +56,27 @@ function byPermissions(passenger: Passenger, matching: readonly Berth[]): Misfit
   const needsToEdit = wanted
     ? wanted !== 'read-only'
     : matching.some(({ ship }) => ship.permissions !== 'read-only');
+  const enforcedSoFar = passenger.placement?.ship
+    ? []
+    : matching.find(({ ship }) => ship.id === last?.ship)?.levels;
   return ({ ship, levels }) => {
     const level = levelOn(ship, passenger);
     if (needsToEdit && level === 'read-only' && ship.id !== last?.ship) return 'may only read';
-    return level === 'read-only' && levels && !levels.includes(level)
-      ? 'cannot enforce read-only'
-      : undefined;
+    // A move to a ship that holds its agent to nothing would raise the level in all but name.
+    const mustEnforce = level === 'read-only' || (level === 'edit' && enforcedSoFar?.includes(level));
+    return mustEnforce && levels && !levels.includes(level) ? `cannot enforce ${level}` : undefined;
   };
 }
 
 /** Nobody with a subscription is billed by the token unasked, not even while that subscription is out. */
 function byBilling({ placement }: Passenger, matching: readonly Berth[], policy: Policy): Misfit {
-  const isGuarded =
-    !policy.use_metered && !placement?.ship && matching.some(({ hasSubscription }) => hasSubscription);
+  const isGuarded = matching.some(({ hasSubscription }) => hasSubscription);
+  const silent = matching.find(
+    (berth) => isMetered(berth) && !berth.auth && !berth.problem && berth.isSilent,
+  );
   return (berth) => {
-    if (!isGuarded || !isMetered(berth)) return undefined;
+    if (policy.use_metered || placement?.ship || !isMetered(berth)) return undefined;
+    if (!isGuarded) return silent && berth.auth && `is metered, and ${silent.ship.id} may be a subscription`;
     return berth.hasSubscription
       ? 'has lost its subscription login and would be billed by the token: sign in again, or set policy.use_metered'
       : 'is metered, and policy.use_metered is off';

@@ -73,7 +73,7 @@ export interface JobStatus {
   phase?: Phase;
   activity?: string;
   /** Set once the agent has begun to answer. */
-  underWay?: boolean;
+  hasAnswered?: boolean;
   stalled?: boolean;
   steering?: 'mid-run' | 'after-turn';
   work?: Work;

@@ -1,11 +1,10 @@
-import { isAllowed } from '../adapter/allow.ts';
+import { exactPattern, isAllowed } from '../adapter/allow.ts';
 import type { AgentRequest, Answer, Permissions } from '../adapter/contract.ts';
+import { unattended } from '../adapter/gate.ts';
 import type { OpenRequest } from '../engine/snapshot.ts';
 import { randomId } from '../files.ts';
 import { describeRequest } from '../format.ts';
 import type { RunContext } from './context.ts';
-
-const NOBODY_THERE = 'Nobody is attending this run. Do without it, or decide for yourself.';
 
 /** The approvals and questions of one run that wait for the user. */
 export class Requests {
@@ -14,7 +13,10 @@ export class Requests {
 
   constructor(private readonly run: RunContext) {
     const { settings, ship } = run.spec;
-    const own = [settings.worktree.setup, run.verify.command].filter((command) => command !== undefined);
+    // A star in one of these is the shell's, and must not allow any text in its place.
+    const own = [settings.worktree.setup, run.verify.command].flatMap((command) =>
+      command ? exactPattern(command) : [],
+    );
     this.allow = [...settings.allow, ...ship.allow, ...own];
   }
 
@@ -55,7 +57,7 @@ export class Requests {
     reporter.record({
       refusals: [...new Set([...(reporter.status.refusals ?? []), describeRequest(request)])],
     });
-    return Promise.resolve({ decision: 'deny', reason: NOBODY_THERE });
+    return Promise.resolve(unattended(request));
   }
 
   private awaitUser(id: string, request: AgentRequest, withdrawn: AbortSignal): Promise<Answer | undefined> {

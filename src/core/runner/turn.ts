@@ -3,8 +3,9 @@ import { accountKey } from '../adapter/account.ts';
 import type { Failure, ProgressEvent, ResumeOptions, RunResult } from '../adapter/contract.ts';
 import type { Crew } from '../adapter/crew.ts';
 import { openConversation } from '../adapter/open.ts';
+import { sumUsage } from '../adapter/usage.ts';
 import { firstLine } from '../format.ts';
-import { addUsage, type Message } from '../state/records.ts';
+import { type Message } from '../state/records.ts';
 import { untilAborted } from '../waiting.ts';
 import type { RunContext } from './context.ts';
 import type { Inbox } from './inbox.ts';
@@ -73,7 +74,7 @@ export async function takeTurn(
       if (steer && !orders.isAside)
         inbox.openTo((text) => steer(event.conversationId, text), orders.messages);
     } else if (event.type === 'usage') {
-      job.reporter.mention({ usage: addUsage(usageBefore, event.usage) });
+      job.reporter.mention({ usage: sumUsage([usageBefore, event.usage]) });
     } else if (event.type === 'quota') {
       overage = noteTurnQuota(run, event.quota);
     } else {
@@ -84,7 +85,7 @@ export async function takeTurn(
       if (overage && event.type === 'tool-result') interrupt(overage);
       const activity = describeActivity(event);
       if (activity && activity !== job.reporter.status.activity)
-        job.reporter.mention({ activity, underWay: true });
+        job.reporter.mention({ activity, hasAnswered: true });
     }
   }
 
@@ -118,7 +119,7 @@ export async function takeTurn(
     const result = await untilAborted(turn, job.signal, STOP_GRACE_MS);
 
     if (result.conversationId) join(result.conversationId);
-    if (result.usage) job.reporter.record({ usage: addUsage(usageBefore, result.usage) });
+    if (result.usage) job.reporter.record({ usage: sumUsage([usageBefore, result.usage]) });
     if (interruption.signal.aborted)
       return { ...result, status: 'error', failure: interruption.signal.reason as Failure };
     if (result.status === 'ok') noteReceipt();

@@ -1,8 +1,8 @@
 import type { PermissionLevel, TokenUsage } from '../adapter/contract.ts';
+import { sumUsage } from '../adapter/usage.ts';
 import type { Mission } from '../config/types.ts';
 import type { Placement } from '../routing/passenger.ts';
 import {
-  addUsage,
   type Batch,
   type Errand,
   type FleetState,
@@ -188,7 +188,7 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         messages: record.messages.map((it) =>
           event.delivered.includes(it.id) ? { ...it, delivered: true } : it,
         ),
-        usage: addUsage(record.usage, event.usage),
+        usage: sumUsage([record.usage, event.usage]),
         elapsedMs: record.elapsedMs + event.elapsedMs,
         refusals: event.refusals,
         setbacks: setbacksAfter(record, event),
@@ -197,7 +197,13 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         ...((event.state === 'failed' || event.state === 'stopped') && { landing: undefined }),
       };
     case 'halted':
-      return { state: event.state, reason: event.reason, takeoverId: undefined, landing: undefined };
+      return {
+        state: event.state,
+        reason: event.reason,
+        takeoverId: undefined,
+        landing: undefined,
+        errand: undefined,
+      };
     case 'landing':
       return { landing: event.landing };
     case 'merged':

@@ -152,8 +152,8 @@ export interface ActiveRun {
 export type PoolEntry =
   | { state: 'preparing' | 'removing'; job: JobRef; savedAs?: string }
   | { state: 'ready' }
-  /** It could not be removed without a risk to something in it. */
-  | { state: 'kept'; reason: string; savedAs?: string };
+  /** It could not be removed without a risk to something in it. One that `isDue` is tried again. */
+  | { state: 'kept'; reason: string; savedAs?: string; isDue?: boolean };
 
 export function pendingMessages(record: MissionRecord): Message[] {
   return record.messages.filter(({ delivered }) => !delivered);
@@ -189,12 +189,4 @@ export function racedMissions(missions: ReadonlyMap<string, MissionRecord>): Set
 
 export function countTokens({ totalTokens, inputTokens = 0, outputTokens = 0 }: TokenUsage = {}): number {
   return totalTokens ?? inputTokens + outputTokens;
-}
-
-export function addUsage(sum: TokenUsage, more: TokenUsage = {}): TokenUsage {
-  const total = { ...sum };
-  for (const key of ['inputTokens', 'outputTokens', 'cachedInputTokens', 'totalTokens', 'costUsd'] as const) {
-    if (more[key] !== undefined) total[key] = (total[key] ?? 0) + more[key];
-  }
-  return total;
 }

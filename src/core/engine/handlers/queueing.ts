@@ -18,6 +18,7 @@ export async function queueEvents(
 ): Promise<Queued[]> {
   const { location, source, journal, lookout, mergeQueue } = helm;
   const isFree = (id: string): boolean => !isBusy(journal.state.missions.get(id));
+  helm.registry.environment = helm.caller;
   lookout.onQueuing();
   const [{ branch, commit }] = await Promise.all([readHead(location.checkout), mergeQueue.withdraw(ids)]);
   const checkedOut: Origin = branch ? { target: branch } : { commit };
@@ -35,6 +36,7 @@ export async function queueEvents(
       undecided.add(id);
       continue;
     }
+    helm.runs.environments.set(id, helm.caller);
     const key = record?.key ?? newKey(id);
     const replaced = record ? undefined : journal.state.missions.get(id);
     const ref = replaced && (await forget(helm, replaced));

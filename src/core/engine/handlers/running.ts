@@ -1,7 +1,7 @@
 import { FleetError } from '../../errors.ts';
 import { sweep } from '../../process/sweep.ts';
 import { isActive, isBusy, isFinished } from '../../state/records.ts';
-import type { Handler } from '../helm.ts';
+import type { Handler, Helm } from '../helm.ts';
 import { Roster } from '../roster.ts';
 import { queueEvents } from './queueing.ts';
 import { messageEvents, steer } from './talking.ts';
@@ -11,7 +11,10 @@ export const run: Handler<'run'> = async (helm, { ids, unattended = false, anywa
   await helm.mergeWatch.look();
   const roster = Roster.of(helm);
   const wanted = roster.withPrerequisites(ids ?? roster.unfinished());
-  const unfinished = wanted.filter((id) => !isFinished(roster.record(id)));
+  // One that is on an errand was finished, and is on its way to the target.
+  const unfinished = wanted.filter(
+    (id) => !isFinished(roster.record(id)) && (anyway || !roster.record(id)?.errand),
+  );
   const placement = anyway ? { anyway } : undefined;
   helm.journal.record(...(await queueEvents(helm, unfinished, { unattended, placement })));
   return { ids: wanted };
@@ -32,9 +35,14 @@ export const resume: Handler<'resume'> = async (helm, { id, message = '', unatte
 };
 
 export const stop: Handler<'stop'> = async (helm, { ids }) => {
+  // Twice, since a command that came first may still be about to queue something.
+  const earlierCommands = helm.exclusively(() => Promise.resolve());
+  const stopped = await Promise.all([stopNow(helm, ids), earlierCommands.then(() => stopNow(helm, ids))]);
+  return { ids: [...new Set(stopped.flat())] };
+};
+
+async function stopNow(helm: Helm, ids?: string[]): Promise<string[]> {
   const { journal, runs, mergeQueue } = helm;
-  // A command that came first must not queue anything after this.
-  await helm.exclusively(() => Promise.resolve());
   const roster = Roster.of(helm);
   const named = ids ? ids.flatMap((id) => roster.latest(id) ?? []) : [...journal.state.missions.values()];
   const landing = named
@@ -53,5 +61,5 @@ export const stop: Handler<'stop'> = async (helm, { ids }) => {
     ...takeovers.map((takeoverId) => sweep(takeoverId)),
     mergeQueue.withdraw(landing),
   ]);
-  return { ids: [...new Set([...active.map(({ mission }) => mission.id), ...landing])] };
-};
+  return [...active.map(({ mission }) => mission.id), ...landing];
+}

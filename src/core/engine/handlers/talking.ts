@@ -1,6 +1,7 @@
 import { exactPattern } from '../../adapter/allow.ts';
 import type { AgentRequest, Answer } from '../../adapter/contract.ts';
 import { FleetError, UsageError } from '../../errors.ts';
+import { MASK } from '../../secrets.ts';
 import type { JournalEvent } from '../../state/events.ts';
 import { isActive } from '../../state/records.ts';
 import type { Handler, Helm } from '../helm.ts';
@@ -28,6 +29,8 @@ export const answer: Handler<'answer'> = async (helm, { id, requestId, answer, a
   const command = open.request.kind === 'approval' ? open.request.command : undefined;
   if (always && !command)
     throw new UsageError('Only a command can always be allowed. Approve this request once.');
+  if (always && command?.includes(MASK))
+    throw new UsageError('The command holds a secret, which must not go in the config. Approve it once.');
   const allow = always && command ? exactPattern(command) : undefined;
   if (allow) await (await import('../../config/edit.ts')).addLocalAllow(helm.location.folder, allow);
   await runner.call('answer', { requestId: open.id, answer, allow }).catch(() => {
