@@ -95,7 +95,7 @@ class Trial {
       const [name, strike] = this.#pick(Object.entries(this.#strikes()));
       if (await strike()) this.faults.push(name);
     }
-    await this.#engine;
+    await eventually(() => !this.#engine, '`fleet run` to return', 120_000);
     // A fault may have failed a mission or blocked a merge. The user asks again, once.
     for (const command of ['run', 'merge', 'run', 'merge']) this.output += (await fleet.start(command)).all;
     await this.#check();

@@ -121,7 +121,10 @@ export class Engine {
     source.close();
     await Promise.all([registry.close(), commands]);
     await Promise.all([mergeWatch.close(), exclusively(() => Promise.resolve())]);
-    await Promise.all(this.handles().map((handle) => handle.release()));
+    // The end of one job may start another, even now.
+    for (let held; (held = this.handles().filter((handle) => !handle.isReleased)).length > 0;) {
+      await Promise.all(held.map((handle) => handle.release()));
+    }
     clearTimeout(this.fault?.retry);
     this.nextStart.clear();
     this.nextLook.clear();

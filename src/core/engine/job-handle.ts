@@ -77,6 +77,10 @@ export class JobHandle {
     this.ended = this.follow(onFound).finally(onFound);
   }
 
+  get isReleased(): boolean {
+    return this.letGo.signal.aborted;
+  }
+
   /** Ends the runner itself, and all that it started. */
   kill(): Promise<void> {
     return sweep(this.job.id, this.status.processes);

@@ -15,7 +15,7 @@ export class Requests {
     const { settings, ship } = run.spec;
     // A star in one of these is the shell's, and must not allow any text in its place.
     const own = [settings.worktree.setup, run.verify.command].flatMap((command) =>
-      command ? exactPattern(command) : [],
+      command?.includes('*') ? exactPattern(command) : command || [],
     );
     this.allow = [...settings.allow, ...ship.allow, ...own];
   }

@@ -51,6 +51,7 @@ describe('the router', () => {
       check([lax], { wants: { permissions: 'read-only' } }, 'Ship a cannot enforce read-only.');
       const moved = decide([berth('a', SPENT), berth('b', {}, { permissions: 'full' })], FROM_A);
       assert.deepEqual([moved.ship.id, moved.level], ['b', 'edit']);
+      assert.equal(decide([berth('a', SPENT), berth('b', { levels: ['full'] })], FROM_A).kind, 'wait');
     });
   });
 
@@ -123,6 +124,7 @@ describe('the router', () => {
       const unheard = berth('a', { auth: undefined, hasSubscription: false, checking: true });
       check([paid, unheard], {}, 'Checking a');
       assert.equal(shipFor([unheard]), 'a');
+      assert.equal(shipFor([paid, { ...unheard, checking: false, isSilent: true }]), 'a');
     });
   });
 
