@@ -31,8 +31,7 @@ export async function copyIncluded(location: FleetLocation, worktree: string): P
 export function noteCopiedSecrets(secrets: Secrets, worktree: string): void {
   for (const path of Object.keys(readStamp(worktree)?.included ?? {}).filter(isEnvFile)) {
     const file = join(worktree, path);
-    if (isFile(file))
-      secrets.addEnvFile(parseEnv(new TextDecoder().decode(readFileSync(file))) as NodeJS.Dict<string>);
+    if (isFile(file)) secrets.addEnvFile(parseEnv(new TextDecoder().decode(readFileSync(file))));
   }
 }
 
