@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, shell, write } from '../rig/index.ts';
+import { eventually, say, shell, write } from '../rig/index.ts';
 import { expectExit, SHIPS, TestFleet, useRig } from './harness.ts';
 
 describe('the merge queue', () => {
@@ -14,13 +14,17 @@ describe('the merge queue', () => {
     return { id, brief: `task <${id}>`, ...more };
   }
   const states = async (fleet) => (await fleet.status()).missions.map(({ state }) => state).join();
-  const texts = async (fleet, revision = 'main') => (await fleet.files(revision)).filter((path) => path.endsWith('.txt')).join();
+  const texts = async (fleet, revision = 'main') =>
+    (await fleet.files(revision)).filter((path) => path.endsWith('.txt')).join();
   const counted = (check = 'true') => `echo >> "$HOME/verified"; ${check}`;
   const verifyCount = () => readFileSync(join(rig.sandbox.home, 'verified'), 'utf8').length;
 
   it("lands a batch with one verify, prerequisites first, around the user's uncommitted work", async () => {
     const missions = [writing('B', 'B.txt', 'B\n', { depends: 'A' }), writing('A'), writing('C')];
-    const fleet = await rig.fleet({ ships, verify: counted(), missions }, { 'staged.md': '', 'edited.md': '' });
+    const fleet = await rig.fleet(
+      { ships, verify: counted(), missions },
+      { 'staged.md': '', 'edited.md': '' },
+    );
     await fleet.ok('run');
     fleet.write({ 'staged.md': 'staged\n', 'edited.md': 'edited\n', 'new.md': 'new\n' });
     await fleet.git('add', 'staged.md');
@@ -79,7 +83,12 @@ describe('the merge queue', () => {
 
   it('verifies again when the target moves meanwhile', async () => {
     const verify = counted('while [ -f "$HOME/hold" ]; do sleep 0.1; done');
-    const fleet = await rig.fleet({ ships, verify, merge: { method: 'squash' }, missions: [writing('A'), writing('B')] });
+    const fleet = await rig.fleet({
+      ships,
+      verify,
+      merge: { method: 'squash' },
+      missions: [writing('A'), writing('B')],
+    });
     await fleet.ok('run');
     rig.sandbox.write(rig.sandbox.home, { hold: '' });
     const merging = fleet.start('merge');
@@ -105,7 +114,9 @@ describe('the merge queue', () => {
   });
 
   it('warns of a conflict early, and has the agent resolve it without markers', async () => {
-    rig.model.script('stopped at conflicts', ({ userText }) => (userText.split('stopped at conflicts').length > 2 ? [shell('echo both > same.txt')] : []));
+    rig.model.script('stopped at conflicts', ({ userText }) =>
+      userText.split('stopped at conflicts').length > 2 ? [shell('echo both > same.txt')] : [],
+    );
     const fleet = await rig.fleet({ ships, missions: [writing('A', 'same.txt'), writing('B', 'same.txt')] });
     await fleet.ok('run');
     assert.deepEqual((await fleet.mission('A')).warnings, ['It conflicts with B in same.txt.']);
@@ -126,29 +137,59 @@ describe('the merge queue', () => {
     assert.deepEqual([fleet.read('same.txt'), rig.model.requests.length], ['resolved\n', turns]);
   });
 
-  for (const [fate, expected] of [['squashed', 'A.txt'], ['revised', 'A.txt,revision.txt']]) {
+  for (const [fate, expected] of [
+    ['squashed', 'A.txt'],
+    ['revised', 'A.txt,revision.txt'],
+  ]) {
     it(`merges a dependant cleanly after its prerequisite was ${fate}`, async () => {
       rig.model.script('build on it', [shell('echo B >> A.txt')]);
       rig.model.script('revise', [write('revision.txt', '')]);
-      const fleet = await rig.fleet({ missions: [writing('A'), { id: 'B', brief: 'build on it', depends: 'A' }] });
+      const fleet = await rig.fleet({
+        missions: [writing('A'), { id: 'B', brief: 'build on it', depends: 'A' }],
+      });
       await fleet.ok('run');
       if (fate === 'revised') await fleet.ok('resume', 'A', 'revise');
       await fleet.ok('merge', 'A', '--squash');
       const turns = rig.model.requests.length;
       await fleet.ok('merge', 'B');
-      assert.deepEqual([await texts(fleet), fleet.read('A.txt'), rig.model.requests.length], [expected, 'A\nB\n', turns]);
+      assert.deepEqual(
+        [await texts(fleet), fleet.read('A.txt'), rig.model.requests.length],
+        [expected, 'A\nB\n', turns],
+      );
     });
   }
 
   it("lands none of a discarded prerequisite's work, and can undo the discard", async () => {
     const fleet = await rig.fleet({ missions: [writing('A'), writing('B', 'B.txt', '', { depends: 'A' })] });
     await fleet.ok('run');
+    assert.match(await fleet.fails(1, 'update', 'B'), /builds on A, which the target does not hold yet/);
     await fleet.ok('discard', 'A');
     await fleet.ok('merge', 'B');
     assert.deepEqual([await texts(fleet), await states(fleet)], ['B.txt', 'idle,merged']);
     await fleet.ok('discard', 'A', '--undo');
     await fleet.ok('merge', 'A');
     assert.equal(await texts(fleet), 'A.txt,B.txt');
+  });
+
+  it('keeps a file that appeared during verify, and squashes under the summary of the work itself', async () => {
+    rig.model.script('feature', [write('bad.txt', ''), say('Add the feature')]);
+    rig.model.script('failed with exit code', [shell('mv bad.txt good.txt'), say('Fix a lint error')]);
+    const verify = 'echo mine > meanwhile.md; test ! -f bad.txt';
+    const fleet = await rig.fleet({ verify, missions: [{ id: 'A', brief: 'feature' }] });
+    assert.match(await fleet.ok('run'), /appeared while verify ran: meanwhile\.md/);
+    const { worktree } = await fleet.mission('A');
+    await fleet.ok('merge', '--squash');
+    await eventually(() => !existsSync(worktree));
+    assert.equal(await fleet.git('log', '-1', '--format=%s'), 'Add the feature');
+    const saved = await fleet.git('for-each-ref', '--format=%(refname)', 'refs/fleet/saved');
+    assert.equal(await fleet.git('show', `${saved}:meanwhile.md`), 'mine');
+  });
+
+  it('runs setup again before verify when the agent has changed its inputs', async () => {
+    const worktree = { setup: 'cp deps.txt installed', setup_inputs: ['deps.txt'] };
+    rig.model.script('add one', [shell('echo two >> deps.txt')]);
+    const config = { worktree, verify: 'cmp deps.txt installed', missions: [{ id: 'A', brief: 'add one' }] };
+    await (await rig.fleet(config, { 'deps.txt': 'one\n', '.gitignore': 'installed\n' })).ok('run');
   });
 
   it('notices a merge or a squash that the user made with git', async () => {
@@ -173,7 +214,11 @@ describe('the merge queue', () => {
   });
 
   it('leaves to a person a change to the config or to what agents run at start', async () => {
-    const missions = [writing('config', '.fleet/notes.md'), writing('hook', '.claude/settings.json', '{}'), writing('plain')];
+    const missions = [
+      writing('config', '.fleet/notes.md'),
+      writing('hook', '.claude/settings.json', '{}'),
+      writing('plain'),
+    ];
     const fleet = await rig.fleet({ ships: [{ ...SHIPS[1], slots: 3 }], merge: { mode: 'auto' }, missions });
     assert.match(await fleet.fails(1, 'run'), /Only a person may merge a change to \.claude\/settings\.json/);
     assert.equal(await states(fleet), 'done,done,merged');
@@ -182,7 +227,11 @@ describe('the merge queue', () => {
 
   it('never lands a copied file that the agent committed', async () => {
     rig.model.script('leak', [shell('sh leak.sh')]);
-    const files = { '.gitignore': '.env\n', '.worktreeinclude': '.env\n', 'leak.sh': 'git add -f .env; git commit -m one; git rm --cached .env; git commit -m two; touch a.txt' };
+    const files = {
+      '.gitignore': '.env\n',
+      '.worktreeinclude': '.env\n',
+      'leak.sh': 'git add -f .env; git commit -m one; git rm --cached .env; git commit -m two; touch a.txt',
+    };
     const fleet = await rig.fleet({ allow: ['sh *'], missions: [{ id: 'A', brief: 'leak' }] }, files);
     fleet.write({ '.env': 'KEY=1\n' });
     await fleet.ok('run');
@@ -191,15 +240,25 @@ describe('the merge queue', () => {
 
   it('keeps the target sound through twenty missions in auto mode while the user works', async function () {
     this.timeout(400_000);
-    rig.model.script('stopped at conflicts', ({ userText }) => [shell(`echo both > ${/conflicts in: (\S+)\./.exec(userText)[1]}`)]);
+    rig.model.script('stopped at conflicts', ({ userText }) => [
+      shell(`echo both > ${/conflicts in: (\S+)\./.exec(userText)[1]}`),
+    ]);
     const missions = [
-      ...['one', 'two'].flatMap((file) => [writing(`${file}-a`, `${file}.txt`), writing(`${file}-b`, `${file}.txt`)]),
+      ...['one', 'two'].flatMap((file) => [
+        writing(`${file}-a`, `${file}.txt`),
+        writing(`${file}-b`, `${file}.txt`),
+      ]),
       writing('fire'),
       writing('ice'),
       ...Array.from({ length: 14 }, (_, index) => writing(`plain-${index}`)),
     ];
     const check = '#!/bin/sh\ntest ! -f fire.txt -o ! -f ice.txt && ! grep -q "^<<<<<<<" -- *.txt\n';
-    const config = { ships: [{ ...SHIPS[0], slots: 6 }], verify: { command: './check.sh', retries: 1 }, merge: { mode: 'auto' }, missions };
+    const config = {
+      ships: [{ ...SHIPS[0], slots: 6 }],
+      verify: { command: './check.sh', retries: 1 },
+      merge: { mode: 'auto' },
+      missions,
+    };
     const fleet = await rig.fleet(config, { 'check.sh': check, 'draft.txt': '' });
     fleet.write({ 'draft.txt': 'uncommitted\n', 'scratch.md': 'untracked\n' });
 
@@ -214,7 +273,10 @@ describe('the merge queue', () => {
     const unmerged = (await fleet.status()).missions.filter(({ state }) => state !== 'merged');
     assert.match(unmerged.map(({ id, state }) => `${id} ${state}`).join(), /^(fire|ice) failed$/);
     assert.equal(fleet.read('one.txt') + fleet.read('two.txt'), 'both\nboth\n');
-    assert.deepEqual((await fleet.files('main')).filter((path) => path.startsWith('mine')), mine);
+    assert.deepEqual(
+      (await fleet.files('main')).filter((path) => path.startsWith('mine')),
+      mine,
+    );
     assert.equal(await fleet.git('status', '--porcelain'), ' M draft.txt\n?? scratch.md');
     assert.equal(fleet.read('draft.txt'), 'uncommitted\n');
 

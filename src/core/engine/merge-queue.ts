@@ -5,6 +5,7 @@ import type { JobStatus } from '../runner/protocol.ts';
 import { requeued, type JournalEvent } from '../state/events.ts';
 import { landsWhole, targetOf, type Batch, type MissionRecord } from '../state/records.ts';
 import { noteIn } from '../state/transcript-writer.ts';
+import { savedRef } from '../worktrees/work.ts';
 import type { Deck } from './deck.ts';
 import { JobHandle, launchJob } from './job-handle.ts';
 import type { Pool } from './pool.ts';
@@ -83,7 +84,7 @@ export class MergeQueue {
     const { worktree, mission, key } = record;
     this.deck.journal.record({ type: 'merged', id: mission.id, commit });
     noteIn(this.deck.location, key, `Merged into ${targetOf(record)}, at ${commit.slice(0, 8)}.`);
-    if (worktree) this.pool.retireLater(worktree);
+    if (worktree) this.pool.retireLater(worktree, savedRef(key));
   }
 
   private watch(batch: Batch): void {

@@ -1,3 +1,4 @@
+import { autoLanding } from '../landing/order.ts';
 import type { Place } from '../routing/router.ts';
 import type { JobStatus, Prerequisite, RunSpec } from '../runner/protocol.ts';
 import type { RunEnded } from '../state/events.ts';
@@ -135,12 +136,10 @@ export class Runs {
       state: ending.state,
       reason: ending.reason,
     });
-    const { mode, method } = source.config.merge;
-    const landsByItself = ending.state === 'done' && mode === 'auto' && !record.landing && !record.adHoc;
-    const landing = { by: 'auto', squash: method === 'squash', mends: 0 } as const;
+    const lands = ending.state === 'done' && !record.landing && !record.adHoc;
     journal.record(
       { id: mission.id, ...event },
-      ...(landsByItself ? [{ type: 'landing', id: mission.id, landing } as const] : []),
+      ...(lands ? autoLanding(mission.id, source.config.merge) : []),
     );
     this.handles.delete(mission.id);
     copyRecord(location, record);

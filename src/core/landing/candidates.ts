@@ -33,8 +33,9 @@ export async function clear(
   const tip = (await branchTip(checkout, branch)) ?? work.tip;
   if (!tip || !base) throw new FleetError('Its branch is gone.');
 
+  // The user has not seen what an agent changed while it mended a conflict.
   const guarded =
-    landing.by === 'auto'
+    landing.by === 'auto' || landing.mends > 0
       ? ['**/.fleet/**', '**/.worktreeinclude', ...(await startupFiles()), ...(work.startupFiles ?? [])]
       : [];
   const objection = await objectionTo(checkout, target, { base, tip, whole, worktree, guarded });

@@ -1,3 +1,5 @@
+import type { Config } from '../config/types.ts';
+import type { JournalEvent } from '../state/events.ts';
 import type { MissionRecord } from '../state/records.ts';
 
 export interface LandingOrder {
@@ -42,4 +44,11 @@ export function orderLandings(missions: ReadonlyMap<string, MissionRecord>): Lan
     if (left.length === before) left.splice(0).forEach(sort);
   }
   return { ready: [...ready.values()], held };
+}
+
+/** What puts a mission that has just become done in the merge queue, if the config asks for that. */
+export function autoLanding(id: string, { mode, method }: Config['merge']): JournalEvent[] {
+  return mode === 'auto'
+    ? [{ type: 'landing', id, landing: { by: 'auto', squash: method === 'squash', mends: 0 } }]
+    : [];
 }

@@ -3,12 +3,14 @@ import { constants, setPriority } from 'node:os';
 import { FleetError } from '../errors.ts';
 import { git } from '../git/git.ts';
 import { branchTip, readHead } from '../git/refs.ts';
+import { listChanges } from '../git/status.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
 import { runShell, type ShellResult } from '../process/shell.ts';
-import { checkOut, ensureLinked } from '../worktrees/checkout.ts';
+import { checkOut, isCheckedOut, ensureLinked } from '../worktrees/checkout.ts';
 import { copyIncluded } from '../worktrees/include.ts';
 import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
+import { saveWork } from '../worktrees/work.ts';
 import { timeLimit } from './checks.ts';
 import type { Ending } from './job.ts';
 import type { RemovalSpec, SpareSpec } from './protocol.ts';
@@ -55,6 +57,9 @@ export async function retireWorktree(
   await ensureLinked(location, worktree);
   const reason = await reasonToKeep(worktree, savedAs);
   if (reason) throw new FleetError(reason);
+  // A file that looks like a leftover of setup or verify may be one that the user made meanwhile.
+  if (savedAs && isCheckedOut(worktree) && (await listChanges(worktree)).length > 0)
+    await saveWork(worktree, savedAs);
   await removeWorktree(location, worktree);
   return { state: 'done' };
 }

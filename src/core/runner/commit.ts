@@ -29,7 +29,7 @@ export interface Objection {
 export async function commitWork(
   run: RunContext,
   branch: string,
-  lastWords = run.work.summary ?? '',
+  lastWords = run.lastWords,
 ): Promise<Objection | undefined> {
   const { worktree, mission } = run.spec;
   await ensureLinked(run.location, worktree);

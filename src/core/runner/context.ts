@@ -18,6 +18,8 @@ export class RunContext {
   readonly watchdog: Watchdog;
   readonly transcript: TranscriptWriter;
   work: Readonly<Work>;
+  /** Of the agent's latest turn in this run. */
+  lastWords = '';
 
   constructor(
     readonly job: Job,

@@ -47,6 +47,8 @@ export async function converse(parts: TurnParts, request?: string): Promise<void
     result = await takeTurn(parts, { prompt, messages });
   }
   await conclude(parts, result);
+  // The answer to a request of Fleet's own says nothing of the mission as a whole.
+  if (!request || messages.length > 0) run.establish({ summary: run.lastWords });
 }
 
 /** Has the agent do one thing before the mission proper, in a conversation that is not kept. */
@@ -76,7 +78,10 @@ async function conclude(
   { status, text, failure, unconfirmed }: RunResult,
 ): Promise<void> {
   run.job.signal.throwIfAborted();
-  if (status === 'ok') return run.establish({ summary: text.slice(0, SUMMARY_LENGTH), unconfirmed });
+  if (status === 'ok') {
+    run.lastWords = text.slice(0, SUMMARY_LENGTH);
+    return run.establish({ unconfirmed });
+  }
   const said = firstLine(text, 300);
   const ending = status === 'error' ? 'The agent failed' : 'The agent ended before it had finished';
   throw new TurnFailed(

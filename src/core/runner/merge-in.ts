@@ -36,9 +36,12 @@ export async function mergeIn(run: RunContext, askAgent: (prompt: string) => Pro
   const { worktree } = run.spec;
   // An earlier run ended in the middle of a conflict, which the user may have resolved since.
   if ((await operationUnderWay(worktree)) === 'merge') {
+    const unmerged = await unmergedFiles(worktree);
+    const marked = await withConflictBlocks(worktree, run.work.conflicts ?? unmerged);
+    // A binary or a deleted file has no markers, so only a user who took the merge on is trusted to be done.
     await concludeMerge(
       run,
-      await withConflictBlocks(worktree, run.work.conflicts ?? (await unmergedFiles(worktree))),
+      run.work.isLeftToUser ? marked : [...new Set([...marked, ...unmerged])],
       askAgent,
     );
   }
@@ -81,8 +84,10 @@ async function concludeMerge(
   let files = conflicts;
   for (let attempt = 0; files.length > 0; attempt++) {
     const advice = `It has conflicts in ${listSome(files)}. Resolve them in its worktree, and resume it.`;
-    if (errand === 'update-by-hand') throw new LeftToUser(advice);
-    if (level === 'read-only' || attempt > run.verify.retries) throw new FleetError(advice);
+    if (errand === 'update-by-hand' || level === 'read-only' || attempt > run.verify.retries) {
+      run.establish({ isLeftToUser: true });
+      throw errand === 'update-by-hand' ? new LeftToUser(advice) : new FleetError(advice);
+    }
     await askAgent(resolveConflicts(files));
     files = await withConflictBlocks(worktree, conflicts);
   }
@@ -92,5 +97,5 @@ async function concludeMerge(
       signal: commitLimit(run.job),
     });
   }
-  run.establish({ conflicts: undefined });
+  run.establish({ conflicts: undefined, isLeftToUser: undefined });
 }

@@ -8,7 +8,7 @@ import type { FleetLocation } from '../location.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
 import { reviewIncluded } from '../worktrees/include-list.ts';
 import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
-import { ensureSetup } from '../worktrees/setup.ts';
+import { ensureSetup, type SetupOptions } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/work.ts';
 import { catchUp, restoreBranch, startBranch } from './branch.ts';
 import { checkOf } from './checks.ts';
@@ -23,7 +23,7 @@ import { Requests } from './requests.ts';
 import type { TurnParts } from './turn.ts';
 import { verifyWork } from './verify.ts';
 
-const FILES_KEPT = 1000;
+const FILES_KEPT = 200;
 
 /** One stretch of work on a mission: setup, agent, commit, verify. */
 export function carryOutRun(
@@ -47,8 +47,6 @@ export function carryOutRun(
       const isUpdate = spec.errand !== undefined || spec.work.nextBase !== undefined;
       const branch = await prepareWorktree(parts);
       await workUntilAccepted(parts, branch, isUpdate);
-      if (isUpdate && spec.messages.every(({ delivered }) => delivered))
-        run.establish({ summary: spec.work.summary });
       return { state: 'done' };
     } catch (error) {
       if (error instanceof LeftToUser) return { state: 'stopped', reason: error.message };
@@ -115,10 +113,33 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
     await mergeIn(run, (prompt) => (run.work.briefed ? converse : converseAside)(parts, prompt));
     run.enter('setup');
   }
-  const cleanAt = earlier ? undefined : run.work.base;
-  const shell = (command: string): ReturnType<RunContext['shell']> => run.shell('Setup', command);
-  await ensureSetup({ location, worktree, settings: spec.settings.worktree, cleanAt, merged, run: shell });
+  await setUp(run, { cleanAt: earlier ? undefined : run.work.base, merged });
   return branch;
+}
+
+function setUp(run: RunContext, state: Pick<SetupOptions, 'cleanAt' | 'merged'> = {}): Promise<void> {
+  const { worktree, settings } = run.spec;
+  return ensureSetup({
+    location: run.location,
+    worktree,
+    settings: settings.worktree,
+    ...state,
+    run: (command) => run.shell('Setup', command),
+  });
+}
+
+/** The agent may have changed a list of dependencies without being allowed to install them. */
+async function setUpAgain(run: RunContext): Promise<Objection | undefined> {
+  try {
+    await setUp(run);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof FleetError)) throw error;
+    return {
+      prompt: `Your changes break the worktree's setup. Fix the cause. ${error.message}`,
+      reason: error.message,
+    };
+  }
 }
 
 async function workUntilAccepted(parts: TurnParts, branch: string, isUpdate: boolean): Promise<void> {
@@ -155,7 +176,7 @@ async function acceptWork({ run, crew }: TurnParts, branch: string): Promise<Obj
   const check = level === 'read-only' ? undefined : checkOf(run.spec.settings, mission);
   if (check) {
     run.enter('verify');
-    const failure = await verifyWork(run, check, tip);
+    const failure = (await setUpAgain(run)) ?? (await verifyWork(run, check, tip));
     if (failure) return failure;
   }
   const { startupFiles } = crew.adapter;

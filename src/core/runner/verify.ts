@@ -1,4 +1,5 @@
 import { FleetError } from '../errors.ts';
+import { listSome } from '../format.ts';
 import { describeFailure, type ShellResult } from '../process/shell.ts';
 import { listWork, markLeftovers } from '../worktrees/work.ts';
 import { holding, Passes, runCheck, type Check } from './checks.ts';
@@ -33,10 +34,12 @@ async function checkWorktree(run: RunContext, check: Check, tip: string): Promis
     if (result.ok && isExactlyTheCommit) await new Passes(run.location).add(tip, check);
     return result;
   } finally {
-    markLeftovers(
-      worktree,
-      (await listWork(worktree)).filter(({ untracked }) => untracked),
-    );
+    const made = (await listWork(worktree)).filter(({ untracked }) => untracked);
+    markLeftovers(worktree, made);
+    if (made.length > 0)
+      run.warn(
+        `Left out of the commit, since they appeared while verify ran: ${listSome(made.map(({ path }) => path))}.`,
+      );
   }
 }
 

@@ -104,12 +104,14 @@ export interface Work {
   toMerge?: string[];
   /** The files that conflict in the merge that is under way. */
   conflicts?: string[];
+  /** Whether the user has been asked to resolve them. */
+  isLeftToUser?: boolean;
   base?: string;
   /** The base once `toMerge` is in, if that is not the result itself. */
   nextBase?: string;
   /** The branch's tip when it was last done. */
   tip?: string;
-  /** The first thousand files that it had changed by then. */
+  /** The files that it had changed by then, or the first of very many. */
   files?: string[];
   /** The tip of each prerequisite that the base holds. */
   builtOn?: Record<string, string>;

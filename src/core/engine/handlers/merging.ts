@@ -10,7 +10,8 @@ export const merge: Handler<'merge'> = async (helm, { ids, squash }) => {
   await mergeWatch.look();
   const roster = Roster.of(helm);
   for (const id of ids ?? []) {
-    const state = roster.record(id)?.state ?? 'idle';
+    const { state = 'idle', raceOf } = roster.record(id) ?? {};
+    if (raceOf) throw new FleetError(`${id} is an entry of a race. Keep it, and then merge ${raceOf}.`);
     if (state !== 'done' && state !== 'merged')
       throw new FleetError(`${id} is not done, so it cannot be merged.`);
   }
@@ -45,5 +46,12 @@ export const update: Handler<'update'> = async (helm, { id, byHand }) => {
   if (!record?.work.tip || isBusy(record) || record.state === 'merged') {
     throw new FleetError(`${id} has no finished work to bring up to date.`);
   }
+  const unmerged = record.mission.depends.find(
+    (it) => (helm.journal.state.missions.get(it)?.state ?? 'merged') !== 'merged',
+  );
+  if (unmerged)
+    throw new FleetError(
+      `${id} builds on ${unmerged}, which the target does not hold yet. Merge that first.`,
+    );
   helm.journal.record({ ...requeued(record), errand: byHand ? 'update-by-hand' : 'update' });
 };

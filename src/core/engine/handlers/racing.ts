@@ -3,6 +3,7 @@ import { FleetError, UsageError } from '../../errors.ts';
 import { safeName } from '../../files.ts';
 import { tryGit } from '../../git/git.ts';
 import { branchTip } from '../../git/refs.ts';
+import { autoLanding } from '../../landing/order.ts';
 import { screen, type Screening } from '../../routing/fit.ts';
 import { isActive, isFinished, type MissionRecord } from '../../state/records.ts';
 import { copyRecord } from '../../state/recovery.ts';
@@ -54,11 +55,9 @@ export const keep: Handler<'keep'> = async (helm, { id }, token) => {
     for (const rival of rivalsOf(winner)) await forget(helm, rival);
 
     const branch = await renameBranch(helm, winner, mission.branch ?? `fleet/${safeName(raceOf)}`);
-    const { mode, method } = source.config.merge;
-    const landing = { by: 'auto', squash: method === 'squash', mends: 0 } as const;
     journal.record(
       { type: 'kept', id, mission, branch },
-      ...(state === 'done' && mode === 'auto' ? [{ type: 'landing', id: raceOf, landing } as const] : []),
+      ...(state === 'done' ? autoLanding(raceOf, source.config.merge) : []),
     );
     copyRecord(location, journal.state.missions.get(raceOf) as MissionRecord);
     noteIn(location, key, `The entry of ${ship} was kept, and is now ${raceOf}.`);

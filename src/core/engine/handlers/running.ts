@@ -30,6 +30,9 @@ export const resume: Handler<'resume'> = async (helm, { id, message = '', unatte
   const queued = await queueEvents(helm, roster.withPrerequisites([id]), { unattended });
   if (roster.record(id)?.state === 'merged')
     throw new FleetError(`${id} is merged. Start a new mission instead.`);
+  if (!queued.some(({ mission }) => mission.id === id) && !isBusy(roster.latest(id))) {
+    throw new FleetError(`${id} waits for a race to be decided. Keep one of its entries first.`);
+  }
   helm.journal.record(...queued, ...(message.trim() ? messageEvents(helm, id, message, token) : []));
   return { delivery: 'next-run' };
 };
