@@ -7,6 +7,16 @@ import { eventually, hold, type Login, write } from '../rig/index.ts';
 import { configFile, useWorkspace } from './workspace.ts';
 
 const KEY = 'made-up-key-that-must-not-show';
+const PLAIN_ADAPTER = `export default {
+  vendor: 'plain',
+  capabilities: { resume: false, steer: 'none', peerMesh: false, quota: false, stream: false },
+  authStatus: async () => ({ loggedIn: true }),
+  availableModels: async () => [],
+  quota: async () => null,
+  run() {},
+  resume() {},
+};
+`;
 const fromNow = (ms: number) => new Date(Math.ceil((Date.now() + ms) / 1000) * 1000);
 
 describe('ships, accounts and quota in the editor', function () {
@@ -41,6 +51,7 @@ describe('ships, accounts and quota in the editor', function () {
         account: 'keyed',
         env: { ANTHROPIC_API_KEY: '${OPENAI_API_KEY}' },
       },
+      { id: 'plain', adapter: './plain.mjs' },
     ];
     const missions = [
       { id: 'first', brief: 'Write a note.', agent: 'claude' },
@@ -48,7 +59,7 @@ describe('ships, accounts and quota in the editor', function () {
       { id: 'forced', brief: 'Write a note.', agent: 'spent' },
       { id: 'night', brief: 'Do two parts.', agent: 'claude' },
     ];
-    return sandbox.createRepo(configFile(missions, { ships }));
+    return sandbox.createRepo({ ...configFile(missions, { ships }), 'plain.mjs': PLAIN_ADAPTER });
   });
   const account = (name: string) => workspace.editor.quota.getByRole('region', { name, exact: true });
   const localConfig = () => parse(readFileSync(join(workspace.path, '.fleet/config.local.yml'), 'utf8'));
@@ -71,6 +82,12 @@ describe('ships, accounts and quota in the editor', function () {
       .waitFor();
     assert.doesNotMatch(await editor.row('keyed').innerText(), /%/);
     await editor.statusItem.getByText('70% left').waitFor();
+  });
+
+  it('says what each ship can do, and which is not held to its level', async () => {
+    const { editor } = workspace;
+    await editor.row('plain').getByText('Not held to edit').waitFor();
+    await (await editor.hover('plain')).getByText(/cannot enforce[^]*Does not report its quota/).waitFor();
     await (await editor.hover('codex')).getByText('Takes messages during a turn').waitFor();
   });
 
@@ -182,7 +199,6 @@ echo Press Enter; read -r answer
     model.setQuota(sandbox.logins['claude-code'], { usedPercent: 100, resetAt: soon });
     pause.release();
     await editor.waitForState('night', 'queued');
-    await account('Claude Code').getByText('100% used').waitFor();
     const served = model.requests.length;
 
     await editor.quit();

@@ -113,13 +113,18 @@ export function tokensOf(usage: TokenUsage = {}): string | undefined {
   return total > 0 ? `${formatTokens(total)} tokens` : undefined;
 }
 
+export function costOf({ costUsd }: TokenUsage): string | undefined {
+  if (!costUsd) return undefined;
+  return costUsd < 0.01 ? '<$0.01' : `$${costUsd.toFixed(2)}`;
+}
+
 export function describeUsage(usage: TokenUsage = {}): string {
-  const { inputTokens, cachedInputTokens, outputTokens, costUsd } = usage;
+  const { inputTokens, cachedInputTokens, outputTokens } = usage;
   return joinFacts(
     inputTokens && `${formatTokens(inputTokens)} in`,
     cachedInputTokens && `${formatTokens(cachedInputTokens)} of them cached`,
     outputTokens && `${formatTokens(outputTokens)} out`,
-    costUsd && `$${costUsd.toFixed(2)}`,
+    costOf(usage),
   );
 }
 

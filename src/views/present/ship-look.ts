@@ -17,7 +17,7 @@ export function isSignedOut({ problem }: { problem?: string }): boolean {
 export function iconOfShip({ problem, out, notice }: ShipView): Icon {
   if (problem) return { icon: 'warning', color: WARNING };
   if (out) return { icon: 'clock', color: WARNING };
-  return notice ? { icon: 'shield', color: WARNING } : { icon: 'hubot' };
+  return notice ? { icon: 'shield', color: WARNING } : { icon: 'hubot', color: undefined };
 }
 
 /** What keeps a ship from working, or else its headroom. Nothing when that is unknown. */

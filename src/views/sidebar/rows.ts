@@ -170,7 +170,7 @@ function shipRow(ship: ShipView, missions: MissionView[]): Row {
       (mission) => mission.ship === id && (mission.state === 'running' || mission.state === 'needs-input'),
     )
     .map((mission) => mission.id);
-  const agent = joinFacts(adapter !== id && adapter, account, model);
+  const agent = joinFacts(adapter !== id && adapter, account !== id && account, model);
   return {
     key: `ship ${id}`,
     label: id,
@@ -178,8 +178,8 @@ function shipRow(ship: ShipView, missions: MissionView[]): Row {
     description: problem
       ? standingOf(ship)
       : joinFacts(
-          aboard.length > 0 ? `Running ${aboard.join(', ')}` : !out && 'Idle',
-          standingOf(ship),
+          aboard.length > 0 && `Running ${aboard.join(', ')}`,
+          standingOf(ship) ?? (aboard.length === 0 && 'Idle'),
           notice && `Not held to ${permissions}`,
           agent,
         ),

@@ -16,6 +16,7 @@ export function Account(props: { account: TitledAccount; onSignIn: (ship: string
   const now = useClock(readAt !== undefined);
   const [ship = ''] = ships;
   const plan = auth?.plan?.replace(/^./, (first) => first.toUpperCase());
+  const facts = joinFacts(plan, billing && BILLING[billing], `for ${ships.join(', ')}`);
   return (
     <section class="account" aria-label={joinFacts(title, label)}>
       <div class="spread">
@@ -28,7 +29,9 @@ export function Account(props: { account: TitledAccount; onSignIn: (ship: string
           </span>
         )}
       </div>
-      <p class="hint plain">{joinFacts(plan, billing && BILLING[billing], ships.join(', '))}</p>
+      <p class="hint clip" title={facts}>
+        {facts}
+      </p>
 
       {isSignedOut(props.account) ? (
         <div class="spread wrap" title={problem}>
@@ -36,7 +39,13 @@ export function Account(props: { account: TitledAccount; onSignIn: (ship: string
           <button onClick={() => props.onSignIn(ship)}>Sign In</button>
         </div>
       ) : (
-        problem && <Notice level="warning">{problem}</Notice>
+        problem && (
+          <Notice level="warning">
+            <span class="problem" title={problem}>
+              {problem}
+            </span>
+          </Notice>
+        )
       )}
       {windows.map((window) => (
         <Window key={window.label} {...window} now={now} />
@@ -67,7 +76,7 @@ function Window({ label, usedPercent, resetAt, outAt, history, now }: WindowView
         </div>
       )}
       <div class="spread hint">
-        <span class="outlook" title={resetAt === undefined ? undefined : formatClock(resetAt, now)}>
+        <span title={resetAt === undefined ? undefined : formatClock(resetAt, now)}>
           {hasReset
             ? 'Has reset since it was read'
             : resetAt === undefined

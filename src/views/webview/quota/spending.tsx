@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { formatTokens } from '../../../core/format.ts';
-import { countTokens, describeUsage } from '../../present/mission-look.ts';
+import { costOf, countTokens, describeUsage } from '../../present/mission-look.ts';
 import type { Totals } from '../../quota/protocol.ts';
 import { Notice } from '../controls.tsx';
 import { useAttempts, useSaved } from '../host.ts';
@@ -41,7 +41,7 @@ export function Spending({ version, load }: { version: number; load: () => Promi
               </th>
               {hasCost && (
                 <td class="hint" title="Cost, where the vendor reports it">
-                  {usage.costUsd ? `$${usage.costUsd.toFixed(2)}` : ''}
+                  {costOf(usage)}
                 </td>
               )}
               <td>{formatTokens(countTokens(usage))}</td>
