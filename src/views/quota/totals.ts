@@ -1,5 +1,6 @@
 import type { TokenUsage } from '../../core/adapter/contract.ts';
-import { addUsage, type Spending } from '../../core/state/records.ts';
+import { sumUsage } from '../../core/adapter/usage.ts';
+import type { Spending } from '../../core/state/records.ts';
 import { countTokens } from '../present/mission-look.ts';
 import type { Total, Totals } from './protocol.ts';
 
