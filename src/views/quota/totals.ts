@@ -16,9 +16,10 @@ export function totalsOf(spending: readonly Spending[]): Totals {
 function sumBy(spending: readonly Spending[], nameOf: (run: Spending) => string): Total[] {
   const sums = new Map<string, TokenUsage>();
   for (const run of spending) {
-    // Only some vendors give a total, and a sum of those alone would leave out the rest.
-    const usage = { ...run.usage, totalTokens: countTokens(run.usage) };
-    if (usage.totalTokens || usage.costUsd) sums.set(nameOf(run), addUsage(usage, sums.get(nameOf(run))));
+    const sum = sums.get(nameOf(run)) ?? {};
+    // Some agents give only a total, which the sum of input and output would leave out.
+    const usage = { ...sumUsage([sum, run.usage]), totalTokens: countTokens(sum) + countTokens(run.usage) };
+    if (usage.totalTokens || usage.costUsd) sums.set(nameOf(run), usage);
   }
   return [...sums].map(([name, usage]) => ({ name, usage }));
 }
