@@ -7,5 +7,8 @@ import { openFleet } from '../fleet.ts';
 
 const location = (await json(process.stdin)) as FleetLocation;
 const programs = dirname(fileURLToPath(import.meta.url));
-await standBy(await openFleet({ ...location, openedWorktree: undefined }, { programs, schedules: true }));
+await standBy(
+  await openFleet({ ...location, openedWorktree: undefined }, { programs, schedules: true }),
+  programs,
+);
 process.exit();

@@ -3,6 +3,7 @@ import type { Catalog } from '../adapter/catalog.ts';
 import { FleetError, messageOf } from '../errors.ts';
 import { orderLandings } from '../landing/order.ts';
 import type { FleetLocation } from '../location.ts';
+import { isInstalled } from '../process/detach.ts';
 import { schedule, type Decision, type Situation } from '../routing/scheduler.ts';
 import { Journal } from '../state/journal.ts';
 import { oneAtATime } from '../waiting.ts';
@@ -141,7 +142,8 @@ export class Engine {
   }
 
   private isScheduling(): boolean {
-    return !this.closed && !this.fault && [...this.participants].some(({ schedules }) => schedules);
+    const isWanted = [...this.participants].some(({ schedules }) => schedules);
+    return isWanted && !this.closed && !this.fault && isInstalled(this.helm.programs);
   }
 
   private advance(): void {

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { FleetLocation } from '../location.ts';
-import { startDetached } from '../process/detach.ts';
+import { isInstalled, startDetached } from '../process/detach.ts';
 import { platform } from '../process/platform.ts';
 import type { FleetSession } from './session.ts';
 import { isUnderWay } from './snapshot.ts';
@@ -28,11 +28,11 @@ export function keepStandby(session: FleetSession, location: FleetLocation, prog
   };
 }
 
-/** The stand-by's whole life: it takes part until nothing is under way, and keeps the machine awake. */
-export async function standBy(session: FleetSession): Promise<void> {
+/** The stand-by's whole life: it takes part until nothing is under way or Fleet is updated, and keeps the machine awake. */
+export async function standBy(session: FleetSession, programs: string): Promise<void> {
   const [command, ...args] = platform.keepAwake;
   // It ends with its input, and so with this process. Where there is no such program, the machine may sleep.
   spawn(command, args, { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true }).on('error', () => {});
-  await session.until(({ missions }) => !missions.some(isUnderWay));
+  await session.until(({ missions }) => !missions.some(isUnderWay) || !isInstalled(programs));
   await session.close();
 }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FleetError, hasCode } from '../errors.ts';
 import { lastLines } from '../format.ts';
 import { userEnvironment } from '../process/environment.ts';
+import { platform } from '../process/platform.ts';
 
 export interface GitOptions {
   input?: string;
@@ -80,18 +81,23 @@ function spawnGit(
 ): Promise<GitResult> {
   const options = { cwd, signal, env: { ...userEnvironment(), ...PREDICTABLE, ...env }, maxBuffer: Infinity };
   return new Promise((resolve, reject) => {
-    const child = execFile('git', args, { ...options, windowsHide: true }, (error, stdout, stderr) => {
-      if (error && signal?.reason instanceof FleetError) {
-        reject(signal.reason);
-      } else if (hasCode(error, 'ENOENT')) {
-        reject(
-          new FleetError(existsSync(cwd) ? 'git is not on PATH. Install it.' : `${cwd} does not exist.`),
-        );
-      } else {
-        const fatal = error?.code === FATAL_STATUS;
-        resolve({ ok: !error, fatal, stdout: stdout.replace(/\n$/, ''), stderr: stderr.trim() });
-      }
-    });
+    const child = execFile(
+      'git',
+      [...(platform.gitOptions ?? []), ...args],
+      { ...options, windowsHide: true },
+      (error, stdout, stderr) => {
+        if (error && signal?.reason instanceof FleetError) {
+          reject(signal.reason);
+        } else if (hasCode(error, 'ENOENT')) {
+          reject(
+            new FleetError(existsSync(cwd) ? 'git is not on PATH. Install it.' : `${cwd} does not exist.`),
+          );
+        } else {
+          const fatal = error?.code === FATAL_STATUS;
+          resolve({ ok: !error, fatal, stdout: stdout.replace(/\n$/, ''), stderr: stderr.trim() });
+        }
+      },
+    );
     // What a hook leaves in the background would hold this pipe open for ever.
     child.once('exit', () => setTimeout(() => child.stderr?.destroy(), DRAIN_MS).unref());
     // Git may exit without reading its input; its status tells the story.

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { markerText, programEnvironment } from './environment.ts';
 
@@ -37,4 +38,9 @@ export function startDetached(
 
 export function programPath(programs: string, program: Program): string {
   return join(programs, `${program}.js`);
+}
+
+/** False once an update has removed this version's folder from under a process that still runs. */
+export function isInstalled(programs: string): boolean {
+  return existsSync(programPath(programs, 'runner'));
 }

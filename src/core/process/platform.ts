@@ -14,13 +14,14 @@ export interface ProcessInfo extends ProcessId {
   readLaunch: () => string;
 }
 
-/** What differs between operating systems in how processes are seen and kept awake. */
+/** What differs between operating systems in how processes are seen, started and kept awake. */
 interface Platform {
   /** Live processes; a zombie is not one. With `only`, it may leave out the other pids. */
   listProcesses(only?: number): Promise<ProcessInfo[]>;
   listWorkingFolders(): Promise<{ pid: number; folder: string }[]>;
   /** A command that holds off idle sleep until its input closes or it is ended. */
   keepAwake: readonly [string, ...string[]];
+  gitOptions?: readonly string[];
 }
 
 const linux: Platform = {
@@ -67,6 +68,8 @@ const windows: Platform = {
     ),
   // Windows itself refuses to remove a folder that a process works in.
   listWorkingFolders: () => Promise.resolve([]),
+  // A worktree's paths are longer than the checkout's, and may pass 260 characters.
+  gitOptions: ['-c', 'core.longpaths=true'],
   keepAwake: [
     ...POWERSHELL,
     `(Add-Type -PassThru -Name Power -MemberDefinition '[DllImport("kernel32")] public static extern uint SetThreadExecutionState(uint f);')::SetThreadExecutionState(2147483649); [Console]::In.ReadToEnd()`,

@@ -1,4 +1,4 @@
-import { FleetError, messageOf } from '../errors.ts';
+import { FleetError, hasCode, messageOf } from '../errors.ts';
 import { openPeer } from '../ipc/peer.ts';
 import { listen } from '../ipc/socket.ts';
 import type { FleetLocation } from '../location.ts';
@@ -81,5 +81,9 @@ export class Job {
 
 function failure(error: unknown): Ending {
   if (error instanceof FleetError) return { state: 'failed', reason: error.message };
+  if (hasCode(error, 'ERR_MODULE_NOT_FOUND')) {
+    const message = 'Fleet was updated under its runner.';
+    return { state: 'failed', reason: message, failure: { kind: 'died', message } };
+  }
   return { state: 'failed', reason: `Unexpected error: ${messageOf(error)}` };
 }
