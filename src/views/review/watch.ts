@@ -3,6 +3,7 @@ import type { Fleets } from '../fleets.ts';
 import { actionsOf } from '../present/mission-actions.ts';
 import { activeReview } from './diffs.ts';
 import { missionFileAt } from './documents.ts';
+import { watchOpenFiles } from './open-files.ts';
 
 /** Keeps reviews up to date with the user's own edits, and tells the menus what the active one offers. */
 export function watchReviews(fleets: Fleets): vscode.Disposable {
@@ -14,6 +15,7 @@ export function watchReviews(fleets: Fleets): vscode.Disposable {
     shown = actions;
   };
   return vscode.Disposable.from(
+    watchOpenFiles(fleets),
     fleets.onDidChange(offerActions),
     vscode.window.tabGroups.onDidChangeTabs(offerActions),
     vscode.window.tabGroups.onDidChangeTabGroups(offerActions),
