@@ -3,6 +3,8 @@ import { type FleetSnapshot, hasSucceeded, isUnderWay, type MissionView } from '
 import type { Fleets } from './fleets.ts';
 import { notify, type Severity } from './messages.ts';
 import type { MissionPanels } from './panels/mission-panels.ts';
+import type { Panels } from './panels/panels.ts';
+import type { MissionRef } from './present/mission-actions.ts';
 import { needsUser, statusOf } from './present/mission-look.ts';
 import { nextSteps } from './present/next-steps.ts';
 import type { WorkspaceFleet } from './workspace-fleet.ts';
@@ -14,7 +16,11 @@ interface Seen {
 }
 
 /** Tells the user what needs them, and how things ended, unless they are looking at it already. */
-export function sendNotifications(fleets: Fleets, panels: MissionPanels): vscode.Disposable {
+export function sendNotifications(
+  fleets: Fleets,
+  panels: MissionPanels,
+  races: Panels<MissionRef>,
+): vscode.Disposable {
   const seen = new WeakMap<WorkspaceFleet, Seen>();
 
   const update = (): void => {
@@ -28,6 +34,7 @@ export function sendNotifications(fleets: Fleets, panels: MissionPanels): vscode
         const { id } = mission;
         const wanted = vscode.workspace.getConfiguration('fleet').get<boolean>('notifications');
         if (!wanted || id === fleet.planner || panels.isVisible({ folder, id })) return;
+        if (mission.raceOf && races.isVisible({ folder, id: mission.raceOf })) return;
         const steps = nextSteps(mission, 0)
           .slice(0, 1)
           .map(

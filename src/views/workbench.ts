@@ -73,7 +73,7 @@ export async function openWorkbench(context: vscode.ExtensionContext): Promise<W
     provideCodeLenses(fleets),
     provideReports(fleets),
     offerQuickFix(),
-    sendNotifications(fleets, panels),
+    sendNotifications(fleets, panels, races),
   );
 
   return {

@@ -83,7 +83,7 @@ describe('plans, the graph, races and tidying up in the editor', () => {
 
     await draft().getByText('Describe the orders.').click();
     await keyboard.press('End');
-    for (const _ of ': this') await keyboard.press('Backspace');
+    for (let left = ': this'.length; left > 0; left--) await keyboard.press('Backspace');
     await titleButton('Accept Plan').click();
     await editor.toast('Added schema, api, admin, docs.').waitFor();
     assert.deepEqual(configured().slice(1), [
@@ -135,6 +135,11 @@ describe('plans, the graph, races and tidying up in the editor', () => {
     await shows('Tokens', [/\d+ tokens/, /\d+ tokens/]);
     await shows('Time', [/\d+s/, /\d+s/]);
 
+    assert.equal(await editor.toast('greet@').count(), 0);
+
+    await editor.panel.getByRole('button', { name: 'Review greet@codex' }).click();
+    await editor.activeTab.getByText('Review: greet@codex').waitFor();
+    await editor.inline('greet', 'Compare Entries');
     await editor.panel.getByRole('button', { name: 'Keep greet@codex' }).click();
     await editor.dialog.getByRole('button', { name: 'Keep' }).click();
     await editor.panel.getByText('greet has the work of codex.').waitFor();
@@ -150,7 +155,10 @@ describe('plans, the graph, races and tidying up in the editor', () => {
     await editor.activeTab.getByText('Fleet Report').waitFor();
     const line = editor.panel.getByRole('listitem').filter({ hasText: HOSTILE });
     await line.waitFor();
-    assert.equal(await line.locator('a, img, b').count(), 0);
+    assert.equal(await line.locator('img, b').count(), 0);
+    // The preview makes a link of any web address, which then shows where it leads.
+    for (const link of await line.getByRole('link').all())
+      assert.equal(await link.innerText(), await link.getAttribute('href'));
   });
 
   it('cleans up what is ticked, and says why the rest stays', async () => {

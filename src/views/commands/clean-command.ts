@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import type { DiskItem } from '../../core/clean/items.ts';
 import { formatBytes, listSome } from '../../core/format.ts';
@@ -77,13 +77,16 @@ function pickItems(items: DiskItem[]): Promise<DiskItem[]> {
 }
 
 function choiceOf(item: DiskItem): Choice {
-  const { kind, bytes, path, goes, reason } = item;
-  const place = kind === 'branch' ? path.replace('refs/heads/', '') : basename(path);
+  const { kind, bytes, path, mission, goes, reason } = item;
+  const facts =
+    kind === 'branch'
+      ? path.replace('refs/heads/', '')
+      : joinFacts(formatBytes(bytes), !mission && path.split(sep).slice(-2).join(sep));
   return {
     item,
     label: inert(nameOf(item)),
-    description: inert(joinFacts(kind !== 'branch' && formatBytes(bytes), place)),
-    detail: reason && inert(`${goes === 'never' ? 'Stays' : 'Not selected'}, because ${reason}.`),
+    description: inert(facts),
+    detail: reason && inert(`${goes === 'never' ? 'Stays' : 'Stays unless ticked'}, because ${reason}.`),
     iconPath: new vscode.ThemeIcon(goes === 'never' ? 'lock' : KINDS[kind].icon),
   };
 }

@@ -32,6 +32,10 @@ export class Panels<Ref extends { folder: string; id?: string }> {
     this.serve(panel, ref);
   }
 
+  isVisible(ref: Ref): boolean {
+    return this.panels.get(keyOf(ref))?.visible ?? false;
+  }
+
   private serve(panel: vscode.WebviewPanel, ref: Ref): void {
     const served = this.kind.serve(panel, ref);
     this.panels.set(keyOf(ref), panel);

@@ -18,7 +18,7 @@ export async function runPlanner(fleet: WorkspaceFleet, goal: string): Promise<P
     const report = (): void => {
       const planner = fleet.planner && fleet.mission(fleet.planner);
       if (!planner) return;
-      const watch = `[Watch](command:fleet.open?${encodeURIComponent(JSON.stringify([planner.id]))})`;
+      const watch = `[Watch the planner](command:fleet.open?${encodeURIComponent(JSON.stringify([planner.id]))})`;
       progress.report({ message: `${watch} · ${inert(firstLine(statusOf(planner), 120))}` });
     };
     const onStarted = (id: string): void => {

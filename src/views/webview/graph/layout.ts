@@ -1,12 +1,7 @@
-import { Graph, layout } from '@dagrejs/dagre';
+import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from '@dagrejs/dagre';
 import type { GraphNode } from '../../panels/graph-protocol.ts';
 
 export const NODE = { width: 188, height: 46 };
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 export interface Edge {
   from: string;
@@ -31,15 +26,20 @@ export function layOut(nodes: Linked[]): Layout {
   const linked = new Set(links.flat());
   if (linked.size === 0) return { width: 0, height: 0, places: new Map(), edges: [] };
 
-  const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: 48, nodesep: 14, edgesep: 14 });
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>().setGraph({
+    rankdir: 'LR',
+    ranksep: 48,
+    nodesep: 14,
+    edgesep: 14,
+  });
   for (const { id } of nodes) if (linked.has(id)) graph.setNode(keyOf(id), { ...NODE });
   for (const [from, to] of links) graph.setEdge(keyOf(from), keyOf(to), {});
   layout(graph);
 
   const placeOf = (id: string): Point => graph.node(keyOf(id)) as Point;
-  const { width, height } = graph.graph() as Pick<Layout, 'width' | 'height'>;
+  const { width = 0, height = 0 } = graph.graph();
   const edges = links.map(([from, to]) => {
-    const { points } = graph.edge(keyOf(from), keyOf(to)) as { points: Point[] };
+    const { points = [] } = graph.edge(keyOf(from), keyOf(to));
     // Between its ends, an edge has a point in each gap and in each column that it crosses, by turns.
     const crossings = points.slice(1, -1).filter((_, index) => index % 2 === 1);
     return { from, to, path: pathOf(placeOf(from), [...crossings, placeOf(to)]) };

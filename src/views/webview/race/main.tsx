@@ -42,7 +42,7 @@ function RacePage(): VNode | null {
 function Actions({ mission, changes }: RaceEntry): VNode {
   const button = (action: 'keep' | 'review' | 'open', label: string, enabled: boolean): VNode => (
     <button
-      class={action === 'keep' ? 'primary' : undefined}
+      class={action === 'keep' && mission.state === 'done' ? 'primary' : undefined}
       aria-label={`${label} ${mission.id}`}
       disabled={!enabled}
       onClick={() => void call('act', { action, id: mission.id })}
