@@ -30,6 +30,8 @@ export async function openReview(owner: FleetMission, onlyNew: boolean): Promise
   if (resources.length > 0) {
     const title = `${titleOf(owner)}${earlier ? ' (since last review)' : ''}`;
     await vscode.commands.executeCommand('vscode.changes', title, resources);
+    // As a preview, it would give way to the next file that is opened.
+    await vscode.commands.executeCommand('workbench.action.keepEditor');
   }
   book.markSeen(mission, now);
 }
