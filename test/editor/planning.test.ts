@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { eventually, hold, say, write } from '../rig/index.ts';
@@ -165,6 +165,9 @@ describe('plans, the graph, races and tidying up in the editor', () => {
     const { editor, sandbox, path } = workspace;
     const worktrees = await sandbox.git(path, 'worktree', 'list');
     const [, worktree = ''] = /^(\S+) .*\[fleet\/schema\]/m.exec(worktrees) ?? [];
+    const plannerLogs = () =>
+      readdirSync(join(path, '.git/fleet/root/transcripts')).filter((name) => name.startsWith('planner-'));
+    assert.equal(plannerLogs().length, 3);
     await editor.command('Fleet: Clean Up');
     await choice('Worktree of schema')
       .getByText('Stays, because schema is not merged or discarded.')
@@ -177,6 +180,7 @@ describe('plans, the graph, races and tidying up in the editor', () => {
       .waitFor();
     await quickPick().getByRole('button', { name: 'OK' }).click();
     await editor.toast(/^Freed [1-9][^(]*$/).waitFor();
+    assert.deepEqual(plannerLogs(), []);
     assert.ok(existsSync(join(worktree, 'orders.sql')));
   });
 });

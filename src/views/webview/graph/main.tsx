@@ -46,7 +46,8 @@ function MissionGraph({ nodes }: { nodes: GraphNode[] }): VNode {
     const takeFocus = (): void => {
       if (document.hasFocus() && document.activeElement === document.body) node?.focus();
     };
-    node?.scrollIntoView({ block: 'center', inline: 'center' });
+    const { left = 0, top = 0 } = node?.getBoundingClientRect() ?? {};
+    viewport.current?.scrollBy(left - innerWidth / 2, top - innerHeight / 2);
     takeFocus();
     addEventListener('focus', takeFocus, { once: true });
   }, []);
@@ -95,7 +96,7 @@ function MissionGraph({ nodes }: { nodes: GraphNode[] }): VNode {
       </header>
       <main ref={viewport} aria-label="Missions. The arrow keys move between them.">
         <div class="linked" style={{ zoom, width: `${layout.width}px`, height: `${layout.height}px` }}>
-          <Edges layout={layout} lit={pointedAt ?? lastFocused} />
+          <Edges layout={layout} lit={pointedAt ?? lastFocused} zoom={zoom} />
           {nodes.filter(({ id }) => layout.places.has(id)).map(draw)}
         </div>
         <div class="unlinked" style={{ zoom }}>
@@ -122,13 +123,17 @@ function Tally({ nodes }: { nodes: GraphNode[] }): VNode {
 }
 
 /** All edges are one path, and those of the mission `lit` a second one over it. */
-function Edges({ layout: { edges }, lit }: { layout: Layout; lit?: string }): VNode {
+function Edges({ layout: { edges }, lit, zoom }: { layout: Layout; lit?: string; zoom: number }): VNode {
   const draw = (some: Layout['edges']): string =>
     some.map(({ path }) => `${path} m-4,-4 l4,4 l-4,4`).join(' ');
   return (
-    <svg aria-hidden="true">
+    <svg aria-hidden="true" stroke-width={1 / zoom}>
       <path d={useMemo(() => draw(edges), [edges])} />
-      <path class="lit" d={draw(edges.filter(({ from, to }) => from === lit || to === lit))} />
+      <path
+        class="lit"
+        stroke-width={1.5 / zoom}
+        d={draw(edges.filter(({ from, to }) => from === lit || to === lit))}
+      />
     </svg>
   );
 }
