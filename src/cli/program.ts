@@ -76,6 +76,12 @@ export function buildProgram(cli: Cli): Command {
   command('update <id>', "merge the target into a mission's branch, and have its agent mend what breaks")
     .option('--by-hand', 'stop at a conflict, for you to resolve and then resume')
     .action(async (id: string, flags: Flags) => (await import('./run.ts')).update(cli, id, flags));
+  command('pr', 'show the pull requests as they are now, and try again what could not be pushed').action(
+    async () => (await import('./pull-requests.ts')).pullRequests(cli),
+  );
+  command('feedback <id>', "give a pull request's failed checks and new comments to its agent").action(
+    async (id: string) => (await import('./pull-requests.ts')).feedback(cli, id),
+  );
   command('status', 'show how the missions stand').action(() => status(cli));
   command('logs <id>', "print a mission's transcript")
     .option('-f, --follow', 'go on until the mission ends')

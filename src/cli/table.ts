@@ -1,5 +1,5 @@
 import { quote } from 'shell-quote';
-import type { FleetSnapshot, MissionState, MissionView } from '../core/engine/snapshot.ts';
+import type { FleetSnapshot, MissionState, MissionView, PullRequestView } from '../core/engine/snapshot.ts';
 import { describeRequest, firstLine, formatDuration, formatTokens } from '../core/format.ts';
 import { countTokens } from '../core/state/records.ts';
 import type { Colour, Output } from './output.ts';
@@ -109,10 +109,16 @@ function detail(mission: MissionView): string {
       if (landing === 'blocked') return `Not merged. ${reason}`;
       if (landing)
         return reason ?? (landing === 'verifying' ? `Verifying on ${target}` : 'In the merge queue');
+      if (mission.pullRequest) return describePullRequest(mission.pullRequest);
       return `${branch} (${verified ? 'verified' : 'unverified'}) ${firstLine(summary ?? '')}`;
     default:
       return reason ?? branch ?? 'It had not started';
   }
+}
+
+function describePullRequest({ url, state, checks, feedback }: PullRequestView): string {
+  const facts = [state, checks && `checks ${checks}`, feedback && `${feedback} for "fleet feedback"`];
+  return `${url} (${facts.filter(Boolean).join(', ')})`;
 }
 
 function elapsed({ elapsedMs = 0, runningSince }: MissionView): string {

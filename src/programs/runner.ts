@@ -16,6 +16,10 @@ async function carryOut(orders: JobOrders): Promise<void> {
       return job.carryOut(() => prepareSpare(location, orders));
     case 'removal':
       return job.carryOut(() => retireWorktree(location, orders));
+    case 'pull-requests': {
+      const { makeRound } = await import('../core/pull-requests/round.ts');
+      return job.carryOut(() => makeRound(job, orders));
+    }
     case 'landing': {
       const { Lander } = await import('../core/landing/lander.ts');
       const { builtInStartupFiles } = await import('../adapters/startup-files.ts');

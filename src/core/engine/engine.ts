@@ -120,6 +120,7 @@ export class Engine {
     const { journal, source, registry, mergeWatch, exclusively } = this.helm;
     this.closed = true;
     source.close();
+    this.helm.mergeQueue.pullRequests.close();
     await Promise.all([registry.close(), commands]);
     await Promise.all([mergeWatch.close(), exclusively(() => Promise.resolve())]);
     // The end of one job may start another, even now.
@@ -212,6 +213,7 @@ export class Engine {
         clashes: describeClashes(journal.state.missions),
         configured: source.config.missions,
         records: journal.state.missions,
+        withPullRequest: this.helm.mergeQueue.pullRequests.viewer(),
         statusOf: (id) => this.helm.runs.handles.get(id)?.status,
       }),
     };

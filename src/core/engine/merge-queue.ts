@@ -1,6 +1,7 @@
 import { isAncestor } from '../git/refs.ts';
 import { orderLandings } from '../landing/order.ts';
-import type { Candidate, Verdict } from '../landing/protocol.ts';
+import type { Candidate, LandingSpec, Verdict } from '../landing/protocol.ts';
+import type { RoundSpec } from '../pull-requests/protocol.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import { requeued, type JournalEvent } from '../state/events.ts';
 import { landsWhole, targetOf, type Batch, type MissionRecord } from '../state/records.ts';
@@ -9,6 +10,7 @@ import { savedRef } from '../worktrees/work.ts';
 import type { Deck } from './deck.ts';
 import { JobHandle, launchJob } from './job-handle.ts';
 import type { Pool } from './pool.ts';
+import { PullRequests } from './pull-requests.ts';
 
 /** How often a mission goes back to its agent, or its batch dies, on the way to one merge. */
 const MOST_MENDS = 10;
@@ -16,19 +18,22 @@ const MOST_MENDS = 10;
 /** Starts one batch of merges at a time, and journals what came of it. */
 export class MergeQueue {
   handle?: JobHandle;
+  readonly pullRequests: PullRequests;
   private isWithdrawing = false;
 
   constructor(
     private readonly deck: Deck,
     private readonly pool: Pool,
   ) {
+    this.pullRequests = new PullRequests(deck, this);
     const { batch } = deck.journal.state;
     if (batch) this.watch(batch);
   }
 
   advance(): void {
-    const { location, programs, journal, source } = this.deck;
-    if (journal.state.batch || source.config.merge.mode === 'pr') return;
+    const { journal, source } = this.deck;
+    if (journal.state.batch) return;
+    if (source.config.merge.mode === 'pr') return this.pullRequests.advance();
     const { ready } = orderLandings(journal.state.missions);
     const [first] = ready;
     if (!first) return;
@@ -55,16 +60,16 @@ export class MergeQueue {
       });
     }
     const candidates = [...taken.values()];
-    launchJob(
-      location,
-      programs,
-      { kind: 'landing', target, settings: source.settings, candidates },
-      (job) => {
-        const batch = { job, target, ids: [...taken.keys()] };
-        journal.record({ type: 'batch', batch });
-        this.watch(batch);
-      },
-    );
+    this.launch({ kind: 'landing', target, settings: source.settings, candidates }, [...taken.keys()]);
+  }
+
+  launch(spec: LandingSpec | RoundSpec, ids: string[], tasks?: Batch['tasks']): void {
+    const { location, programs, journal } = this.deck;
+    launchJob(location, programs, spec, (job) => {
+      const batch = { job, target: spec.target, ids, tasks };
+      journal.record({ type: 'batch', batch });
+      this.watch(batch);
+    });
   }
 
   /** Takes missions out of the queue. When this returns, each has either landed or will not. */
@@ -81,20 +86,27 @@ export class MergeQueue {
 
   /** Journals that the target holds a mission's work, and frees its worktree. */
   recordMerged(record: MissionRecord, commit: string): void {
-    const { worktree, mission, key } = record;
+    const { worktree, mission, key, publication } = record;
+    // While it has a pull request open, it is GitHub that says so, and not the user's own branch.
+    if (this.deck.source.config.merge.mode === 'pr' && publication?.pullRequest?.state === 'open') return;
     this.deck.journal.record({ type: 'merged', id: mission.id, commit });
     noteIn(this.deck.location, key, `Merged into ${targetOf(record)}, at ${commit.slice(0, 8)}.`);
     if (worktree) this.pool.retireLater(worktree, savedRef(key));
   }
 
   private watch(batch: Batch): void {
-    const { location, onChange, onFault } = this.deck;
+    const { location, journal, onChange, onFault } = this.deck;
     this.isWithdrawing = false;
     this.handle = new JobHandle(location, batch.job, {
       onChange,
       onFault,
       onConnect: (runner) => this.isWithdrawing && runner.notify('stop', null),
-      onEnd: (status) => this.conclude(batch, status),
+      onEnd: async (status) => {
+        if (batch.tasks) this.pullRequests.conclude(batch, status);
+        else await this.conclude(batch, status);
+        journal.record({ type: 'batch' });
+        this.handle = undefined;
+      },
     });
   }
 
@@ -121,14 +133,10 @@ export class MergeQueue {
         journal.record({ type: 'landing', id, landing: { ...record.landing, mends, blocked } });
       }
     }
-    journal.record({ type: 'batch' });
-    this.handle = undefined;
   }
 
-  private eventsFor(
-    record: MissionRecord,
-    { kind, reason }: Exclude<Verdict, { kind: 'landing' }>,
-  ): JournalEvent[] {
+  /** What follows for a mission in the queue that did not land. */
+  eventsFor(record: MissionRecord, { kind, reason }: Exclude<Verdict, { kind: 'landing' }>): JournalEvent[] {
     const { landing, mission, key } = record;
     if (!landing) return [];
     // Work that a person has reviewed is not rewritten unasked to make a check pass.

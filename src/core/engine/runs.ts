@@ -1,4 +1,5 @@
 import { autoLanding } from '../landing/order.ts';
+import { originFor } from '../pull-requests/standing.ts';
 import type { Place } from '../routing/router.ts';
 import type { JobStatus, Prerequisite, RunSpec } from '../runner/protocol.ts';
 import type { RunEnded } from '../state/events.ts';
@@ -39,7 +40,8 @@ export class Runs {
 
   start(record: MissionRecord, { ship, level, model, metered, reason }: Place, worktree: string): void {
     const { location, programs, journal, source } = this.deck;
-    const { key, mission, origin, unattended, errand, work, messages } = record;
+    const { key, mission, unattended, errand, work, messages } = record;
+    const origin = originFor(record, journal.state.missions);
     const spec: RunSpec = {
       ...{ kind: 'run', worktree, settings: source.settings, ship, level, model, reason },
       ...{ key, mission, origin, unattended, errand, work, messages },

@@ -20,6 +20,7 @@ export interface ViewSources {
   /** The missions whose merge is being verified. */
   verifying: readonly string[];
   clashes: ReadonlyMap<string, string[]>;
+  withPullRequest: (view: MissionView, record: MissionRecord) => MissionView;
   statusOf: (id: string) => JobStatus | undefined;
 }
 
@@ -71,7 +72,7 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
       : [...(work.warnings ?? []), ...outdatedPrerequisites(work.builtOn, records)]),
     ...(sources.clashes.get(mission.id) ?? []),
   ];
-  return {
+  const view: MissionView = {
     id: mission.id,
     state: state === 'manual' ? 'running' : requests ? 'needs-input' : state,
     phase: state === 'manual' ? 'manual' : run && (run.stopping ? 'stopping' : (live.phase ?? 'setup')),
@@ -107,6 +108,7 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
     raceOf: record.raceOf,
     ...viewLanding(record, sources),
   };
+  return sources.withPullRequest(view, record);
 }
 
 function viewLanding(

@@ -5,12 +5,13 @@ import type { OpenRequest, Phase } from '../engine/snapshot.ts';
 import type { LandingSpec, Verdict } from '../landing/protocol.ts';
 import type { FleetLocation } from '../location.ts';
 import type { ProcessId } from '../process/platform.ts';
+import type { Receipt, RoundSpec } from '../pull-requests/protocol.ts';
 import type { Errand, Message, Origin, Work } from '../state/records.ts';
 
 /** What a runner reads from stdin: all that it needs, so that it depends on no engine. */
 export type JobOrders = JobSpec & { jobId: string; socket: string; location: FleetLocation };
 
-export type JobSpec = RunSpec | SpareSpec | RemovalSpec | LandingSpec;
+export type JobSpec = RunSpec | SpareSpec | RemovalSpec | LandingSpec | RoundSpec;
 
 export type Settings = Omit<Config, 'ships' | 'missions'>;
 
@@ -69,6 +70,8 @@ export interface JobStatus {
   /** Of a batch of merges: by mission id, and the missions whose check is running. */
   verdicts?: Record<string, Verdict>;
   verifying?: string[];
+  /** Of a round of pull requests, by the mission's key. */
+  receipts?: Record<string, Receipt>;
   /** The rest is of a run. */
   phase?: Phase;
   activity?: string;

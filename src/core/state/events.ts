@@ -49,6 +49,8 @@ type MissionEvent =
   /** Without a landing, it left the merge queue. */
   | { type: 'landing'; landing?: Landing }
   | { type: 'merged'; commit: string }
+  | { type: 'published'; publication: MissionRecord['publication'] }
+  | { type: 'feedback-sent'; ids: string[] }
   | { type: 'compared'; clashes: MissionRecord['clashes'] };
 
 export interface Queued {
@@ -214,6 +216,10 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         worktree: undefined,
         mergeCommit: event.commit,
       };
+    case 'published':
+      return { publication: event.publication };
+    case 'feedback-sent':
+      return { sentFeedback: [...(record.sentFeedback ?? []), ...event.ids] };
     case 'compared':
       return { clashes: event.clashes };
     case 'taken-over':

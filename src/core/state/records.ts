@@ -1,5 +1,6 @@
 import type { PermissionLevel, TokenUsage } from '../adapter/contract.ts';
 import type { Mission } from '../config/types.ts';
+import type { Parcel, Publication } from '../pull-requests/protocol.ts';
 import type { Placement } from '../routing/passenger.ts';
 
 /** What the journal adds up to. */
@@ -55,6 +56,9 @@ export interface MissionRecord {
   /** When its state last changed. */
   changedAt: number;
   mergeCommit?: string;
+  publication?: Publication;
+  /** The ids of the failed checks and review comments that its agent has been sent. */
+  sentFeedback?: string[];
 }
 
 /** With `update-by-hand`, a conflict is left for the user. */
@@ -74,6 +78,8 @@ export interface Batch {
   job: JobRef;
   target: string;
   ids: string[];
+  /** Set for a round of pull requests: what is to be done for each of `ids`. */
+  tasks?: Pick<Parcel, 'task' | 'situation'>[];
 }
 
 export interface Clash {

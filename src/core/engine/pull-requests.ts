@@ -1,0 +1,212 @@
+import { HungUp } from '../ipc/peer.ts';
+import type { Parcel, Receipt } from '../pull-requests/protocol.ts';
+import { failed } from '../pull-requests/receipts.ts';
+import { standings, type Standing } from '../pull-requests/standing.ts';
+import { withPullRequest } from '../pull-requests/view.ts';
+import type { JobStatus } from '../runner/protocol.ts';
+import { isSameBrief } from '../state/brief.ts';
+import { requeued } from '../state/events.ts';
+import { landsWhole, targetOf, type Batch, type Landing, type MissionRecord } from '../state/records.ts';
+import { noteIn } from '../state/transcript-writer.ts';
+import { untilAborted } from '../waiting.ts';
+import { Alarm } from './alarm.ts';
+import type { Deck } from './deck.ts';
+import type { MergeQueue } from './merge-queue.ts';
+import type { MissionView } from './snapshot.ts';
+
+const POLL_MS = { merging: 15_000, checking: 60_000, resting: 5 * 60_000 };
+const MOST_DEATHS = 3;
+
+/** The merge queue's work in `pr` mode: it decides what a round takes to GitHub, and journals what came of it. */
+export class PullRequests {
+  private readonly controller = new AbortController();
+  /** Aborts when the engine closes, which sends a waiting command on to the next one. */
+  readonly closing = this.controller.signal;
+  private readonly nextPoll = new Alarm(() => this.deck.onChange());
+  /** By the record's key. */
+  private readonly lookedAt = new Map<string, number>();
+  private readonly tried = new WeakSet<Landing>();
+  private isStarting = false;
+  private deaths = 0;
+
+  constructor(
+    private readonly deck: Deck,
+    private readonly queue: MergeQueue,
+  ) {}
+
+  advance(): void {
+    if (this.isStarting) return;
+    this.isStarting = true;
+    void this.start()
+      .catch(this.deck.onFault)
+      .finally(() => (this.isStarting = false));
+  }
+
+  /** Looks at every pull request, and offers again what was refused. Returns when that is done. */
+  async refresh(): Promise<void> {
+    const { journal } = this.deck;
+    await this.roundEnded();
+    const stale = new Set<MissionRecord>();
+    for (const [id, record] of journal.state.missions) {
+      const { state, publication } = record;
+      if (state === 'merged' || !publication) continue;
+      if (publication.pullRequest) stale.add(record);
+      if (publication.refusal)
+        journal.record({ type: 'published', id, publication: { ...publication, situation: undefined } });
+    }
+    do await this.roundEnded();
+    while (await this.start(stale));
+  }
+
+  /** For one snapshot. */
+  viewer(): (view: MissionView, record: MissionRecord) => MissionView {
+    const standingOf = this.isOn() ? this.standings() : undefined;
+    return (view, record) => withPullRequest(view, record, standingOf?.(record));
+  }
+
+  conclude({ ids, tasks }: Batch, { outcome, receipts = {} }: JobStatus): void {
+    this.deaths = outcome ? 0 : this.deaths + 1;
+    const fault =
+      outcome?.reason ?? (this.deaths >= MOST_DEATHS && 'The process that talks to GitHub keeps dying.');
+    for (const [index, id] of ids.entries()) {
+      const record = this.deck.journal.state.missions.get(id);
+      const task = tasks?.[index];
+      if (!record || !task || record.state === 'merged') continue;
+      const receipt = receipts[record.key];
+      const publication = receipt?.publication ?? record.publication ?? {};
+      if (fault && receipt?.publication.situation !== task.situation)
+        this.note(record, failed({ ...task, publication }, fault));
+      else if (receipt) this.note(record, receipt);
+      // A round that was cut short is made again.
+      if ((outcome && outcome.state !== 'stopped') || fault) {
+        this.lookedAt.set(record.key, Date.now());
+      } else if (record.landing) {
+        this.tried.delete(record.landing);
+      }
+    }
+  }
+
+  close(): void {
+    this.controller.abort(new HungUp('The engine is closing.'));
+    this.nextPoll.clear();
+  }
+
+  /** Says whether a round is under way. It waits for a command that may be about to discard or resume a mission. */
+  private start(stale = new Set<MissionRecord>()): Promise<boolean> {
+    const { journal, source, exclusively } = this.deck;
+    return exclusively(() => {
+      if (!this.isOn() || this.closing.aborted) return Promise.resolve(false);
+      const wanted = journal.state.batch ? [] : this.wanted(stale);
+      const target = wanted[0] && targetOf(wanted[0].record);
+      if (target) {
+        const taken = wanted.filter(({ record }) => targetOf(record) === target);
+        for (const { record, parcel } of taken) {
+          stale.delete(record);
+          if (parcel.task === 'merge' && record.landing) this.tried.add(record.landing);
+        }
+        const parcels = taken.map(({ parcel }) => parcel);
+        this.queue.launch(
+          { kind: 'pull-requests', target, ciRequired: source.config.merge.ci_required, parcels },
+          parcels.map(({ mission }) => mission.id),
+          parcels.map(({ task, situation }) => ({ task, situation })),
+        );
+      }
+      return Promise.resolve(journal.state.batch !== undefined);
+    });
+  }
+
+  private wanted(stale: ReadonlySet<MissionRecord>): { record: MissionRecord; parcel: Parcel }[] {
+    const records = [...this.deck.journal.state.missions.values()].filter(targetOf);
+    const standingOf = this.standings();
+    this.nextPoll.set(
+      records.reduce((soonest, it) => Math.min(soonest, this.pollTime(it)), Infinity),
+      { punctual: false },
+    );
+    return records.flatMap((record) => {
+      const standing = standingOf(record);
+      const task = this.taskFor(record, standing);
+      const isNew = task === 'offer' || (task === 'merge' && (standing.isDue || !this.hasTried(record)));
+      const isWanted = isNew || stale.has(record) || this.pollTime(record) <= Date.now();
+      return isWanted ? { record, parcel: this.parcel(record, standing, task) } : [];
+    });
+  }
+
+  private taskFor({ state, landing, mission }: MissionRecord, { isDue, obstacle }: Standing): Parcel['task'] {
+    if (state !== 'done' || obstacle) return 'look';
+    const isIn = (id: string): boolean =>
+      (this.deck.journal.state.missions.get(id)?.state ?? 'merged') === 'merged';
+    if (landing && !landing.blocked && mission.depends.every(isIn)) return 'merge';
+    return isDue ? 'offer' : 'look';
+  }
+
+  private hasTried({ landing }: MissionRecord): boolean {
+    return landing !== undefined && this.tried.has(landing);
+  }
+
+  private pollTime({ key, state, landing, publication }: MissionRecord): number {
+    const { state: pull, checks } = publication?.pullRequest ?? {};
+    if (state === 'merged' || !(pull === 'open' || (pull === 'merged' && state === 'done'))) return Infinity;
+    const pace = landing && !landing.blocked ? 'merging' : checks === 'pending' ? 'checking' : 'resting';
+    return (this.lookedAt.get(key) ?? 0) + POLL_MS[pace];
+  }
+
+  private parcel(
+    record: MissionRecord,
+    { situation, stacksOn, merged }: Standing,
+    task: Parcel['task'],
+  ): Parcel {
+    const { missions, discarded } = this.deck.journal.state;
+    const { key, mission, worktree, work, landing, publication = {} } = record;
+    const earlier = discarded.get(mission.id);
+    return {
+      ...{ key, mission, worktree, work, landing, publication, task, situation, stacksOn },
+      isDone: record.state === 'done',
+      whole: landsWhole(record, missions),
+      ship: this.deck.source.config.ships.find(({ id }) => id === record.ship),
+      replaces: earlier?.work.branch === work.branch ? earlier?.publication : undefined,
+      mergedPrerequisites: merged.map((it) => ({
+        builtOn: work.builtOn?.[it.mission.id],
+        mergeCommit: it.mergeCommit ?? '',
+        number: it.publication?.pullRequest?.number,
+      })),
+    };
+  }
+
+  private note(record: MissionRecord, { publication, next }: Receipt): void {
+    const { journal, location } = this.deck;
+    const { key, mission, landing, publication: before } = record;
+    const { pullRequest, pushed, refusal } = publication;
+    if (pullRequest && pushed?.commit !== before?.pushed?.commit)
+      noteIn(location, key, `Pushed to ${pullRequest.url}`);
+    if (refusal && refusal !== before?.refusal && !landing) noteIn(location, key, refusal, 'warning');
+    if (JSON.stringify(publication) !== JSON.stringify(before))
+      journal.record({ type: 'published', id: mission.id, publication });
+
+    if (!next || record.state !== 'done') return;
+    if (next.kind === 'merged') return this.queue.recordMerged(record, next.commit);
+    if (landing && !landing.blocked) {
+      const kind = next.kind === 'update' ? 'conflict' : 'blocked';
+      journal.record(...this.queue.eventsFor(record, { kind, reason: next.reason }));
+    } else if (next.kind === 'update') {
+      noteIn(location, key, `${next.reason} It is brought up to date.`);
+      journal.record({ ...requeued(record), errand: 'update' });
+    }
+  }
+
+  private standings(): (record: MissionRecord) => Standing {
+    const { journal, source } = this.deck;
+    const listed = new Map(source.config.missions.map((mission) => [mission.id, mission]));
+    return standings(journal.state.missions, ({ mission }) =>
+      isSameBrief(mission, listed.get(mission.id) ?? mission),
+    );
+  }
+
+  private roundEnded(): Promise<void> {
+    this.closing.throwIfAborted();
+    return untilAborted(this.queue.handle?.ended ?? Promise.resolve(), this.closing);
+  }
+
+  private isOn(): boolean {
+    return this.deck.source.config.merge.mode === 'pr';
+  }
+}

@@ -1,0 +1,33 @@
+import { referencedValues } from '../adapter/account.ts';
+import { commitMessage } from '../runner/commit.ts';
+import { fenced, paragraphs } from '../runner/prompts.ts';
+import type { Secrets } from '../secrets.ts';
+import { missionTrailer } from '../state/brief.ts';
+import { includedVariables } from '../worktrees/include.ts';
+import type { Description } from './github.ts';
+import type { Parcel } from './protocol.ts';
+
+/** GitHub takes a body of up to 65,536 characters. */
+const BRIEF_LENGTH = 20_000;
+
+/** The title and body of a mission's pull request: what its agent reported, and what it was asked. */
+export function describeMission({ mission, work, worktree, ship }: Parcel, secrets: Secrets): Description {
+  for (const variables of worktree ? includedVariables(worktree) : []) secrets.addCredentialsIn(variables);
+  if (ship) {
+    secrets.addCredentialsIn(ship.env);
+    secrets.add(...referencedValues(ship));
+  }
+  // Masked before it is cut, since half a secret would not be recognised.
+  const brief = secrets.mask(mission.brief);
+  const [title = '', ...report] = commitMessage(mission, secrets.mask(work.summary?.trim() || brief))
+    .split('\n')
+    .slice(0, -1);
+  const body = paragraphs(
+    report.join('\n').trim(),
+    '### Brief',
+    fenced(brief.slice(0, BRIEF_LENGTH)),
+    work.verified ? "It passed the project's verify command." : 'No verify command was run on it.',
+    missionTrailer(mission),
+  );
+  return { title, body };
+}
