@@ -131,11 +131,14 @@ export class PullRequests {
     });
   }
 
-  private taskFor({ state, landing, mission }: MissionRecord, { isDue, obstacle }: Standing): Parcel['task'] {
+  private taskFor(
+    { state, landing, mission }: MissionRecord,
+    { isDue, obstacle, stacksOn }: Standing,
+  ): Parcel['task'] {
     if (state !== 'done' || obstacle) return 'look';
     const isIn = (id: string): boolean =>
       (this.deck.journal.state.missions.get(id)?.state ?? 'merged') === 'merged';
-    if (landing && !landing.blocked && mission.depends.every(isIn)) return 'merge';
+    if (landing && !landing.blocked && !stacksOn && mission.depends.every(isIn)) return 'merge';
     return isDue ? 'offer' : 'look';
   }
 

@@ -34,7 +34,7 @@ export class Courier {
   }
 
   async deliver(): Promise<Next> {
-    const { task, isDone, work, landing } = this.parcel;
+    const { task, isDone, work } = this.parcel;
     const { pullRequest, pushed } = this.publication;
     const known = pullRequest && (await this.look(pullRequest.number));
     if (!isDone) return undefined;
@@ -51,7 +51,8 @@ export class Courier {
     if (latest !== this.verified && (task !== 'look' || known?.state === 'MERGED'))
       return { kind: 'update', reason: 'It has changed since it was verified.' };
     if (task === 'look') return undefined;
-    if (!known && latest === work.base) return landing && { kind: 'merged', commit: latest };
+    if (!known && latest === work.base)
+      return task === 'merge' ? { kind: 'merged', commit: latest } : undefined;
 
     const pull = await this.offer(known?.state === 'OPEN' ? known : undefined);
     if (await this.repeatsSquashedWork()) return { kind: 'update', reason: 'A prerequisite was squashed.' };

@@ -3,7 +3,7 @@ import { commitMessage } from '../runner/commit.ts';
 import { fenced, paragraphs } from '../runner/prompts.ts';
 import type { Secrets } from '../secrets.ts';
 import { missionTrailer } from '../state/brief.ts';
-import { includedVariables } from '../worktrees/include.ts';
+import { noteCopiedSecrets } from '../worktrees/include.ts';
 import type { Description } from './github.ts';
 import type { Parcel } from './protocol.ts';
 
@@ -12,7 +12,7 @@ const BRIEF_LENGTH = 20_000;
 
 /** The title and body of a mission's pull request: what its agent reported, and what it was asked. */
 export function describeMission({ mission, work, worktree, ship }: Parcel, secrets: Secrets): Description {
-  for (const variables of worktree ? includedVariables(worktree) : []) secrets.addCredentialsIn(variables);
+  if (worktree) noteCopiedSecrets(secrets, worktree);
   if (ship) {
     secrets.addCredentialsIn(ship.env);
     secrets.add(...referencedValues(ship));

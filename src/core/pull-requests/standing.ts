@@ -45,8 +45,8 @@ export function standings(
   function waitFor(unmerged: MissionRecord[]): Standing['obstacle'] {
     for (const it of unmerged) {
       const { isDue, obstacle } = standingOf(it);
-      const { pullRequest, refusal } = it.publication ?? {};
-      if (pullRequest?.state === 'open' && !isDue && !refusal) continue;
+      const { pullRequest, pushed } = it.publication ?? {};
+      if (pullRequest?.state === 'open' && !isDue && pushed?.commit === it.work.tip) continue;
       const isComing = isDue ? !obstacle?.blocked : isActive(it);
       return { reason: `Waits for the pull request of ${it.mission.id}`, blocked: !isComing };
     }
