@@ -9,6 +9,7 @@ const chosen = process.argv.slice(2);
 const everything = ['unit', 'agents', 'fleet', 'editor'].map((suite) => `test/${suite}/**/*.test.ts`);
 
 await run`node test/rig/install.js`;
+await run`node test/rig/github/install.js`;
 await run`tsx test/rig/editor/install.ts`;
 const mocha = ['mocha', '--reporter', './test/reporter.cjs', ...(chosen.length > 0 ? chosen : everything)];
 const { exitCode } = await run({ reject: false })`node test/rig/offline.js ${mocha}`;
