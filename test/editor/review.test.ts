@@ -95,9 +95,16 @@ describe('from a goal to merged code in the editor', () => {
     }, 'the gutter to offer a comment');
     await plus.click();
     await find('.review-widget .monaco-editor.focused').waitFor();
-    await editor.page.keyboard.insertText(COMMENT);
+    await editor.page.keyboard.insertText('Round it');
     await find('.review-widget').getByRole('button', { name: 'Add Comment' }).click();
     await editor.row('price').getByText('1 unsent').waitFor();
+    await find('.review-widget .review-comment').hover();
+    await find('.review-widget').getByRole('button', { name: 'Edit Comment' }).click();
+    await find('.review-widget .edit-textarea .view-line').click();
+    await editor.page.keyboard.press('End');
+    await editor.page.keyboard.insertText(' to whole cents.');
+    await find('.review-widget').getByRole('button', { name: 'Save' }).click();
+    await find('.review-widget .comment-body').getByText(COMMENT).waitFor();
 
     await editor.reload();
     await find('.review-widget .comment-body').getByText(COMMENT).waitFor();
@@ -126,7 +133,7 @@ describe('from a goal to merged code in the editor', () => {
     await titleButton('Merge').click();
     await editor.row('price').getByText('Merged into main').waitFor();
     assert.equal(readFileSync(join(path, 'src/total.js'), 'utf8'), total(`${ROUNDED} // In cents.`));
-    await editor.command('View: Close All Editors');
+    await find('.tab').getByText('Review: price').waitFor({ state: 'detached' });
   });
 
   it('undoes a discard', async () => {
@@ -156,7 +163,12 @@ describe('from a goal to merged code in the editor', () => {
     await git('commit', '--message', 'Say goodbye');
     await editor.contextMenu('receipt', 'Resolve Conflicts by Hand');
     await editor.row('receipt').getByText('Conflicts in receipt.txt').waitFor();
-    await find('.merge-editor').getByText('Accept receipt', { exact: true }).click();
+    const acceptOwn = find('.merge-editor').getByText('Accept receipt', { exact: true });
+    await acceptOwn.waitFor();
+    await editor.inline('receipt', 'Resume');
+    await editor.dialog.getByText('The merge of receipt.txt was not completed').waitFor();
+    await editor.dialog.getByRole('button', { name: 'Cancel' }).click();
+    await acceptOwn.click();
     await titleButton('Complete Merge and Continue').click();
     await editor.waitForState('receipt', 'done');
 

@@ -1,8 +1,8 @@
 /** A remark on some lines of a mission's change. */
 export interface LineComment {
   key: string;
-  /** The document that it was written on. */
-  uri: string;
+  /** The document that it was written on, unless that is the worktree's own file, which may move. */
+  uri?: string;
   /** From the root. */
   path: string;
   /** The first and the last line, counted from 1. */

@@ -6,6 +6,7 @@ import type { Fleets } from '../fleets.ts';
 import { confirm, notify } from '../messages.ts';
 import type { MissionPanels } from '../panels/mission-panels.ts';
 import { inert } from '../present/inert.ts';
+import { confirmResolved } from '../review/merge-editor.ts';
 import { chooseMission, chooseText, type CommandTable, type Target } from './targets.ts';
 
 const DELIVERIES: Record<Delivery, string> = {
@@ -31,6 +32,7 @@ export function missionCommands(fleets: Fleets, panels: MissionPanels): CommandT
     },
     'fleet.resume': async (argument, text) => {
       const { fleet, id } = await chooseMission(fleets, argument, 'resume');
+      await confirmResolved(fleet.mission(id));
       const message = await chooseText(text, `Resume ${id}`, 'Add a message, or leave it empty to carry on.');
       await fleet.send('resume', { id, message: message.trim() || undefined });
     },

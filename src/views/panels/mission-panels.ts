@@ -9,6 +9,7 @@ import { saveConfig } from '../config/documents.ts';
 import type { FleetMission, Fleets } from '../fleets.ts';
 import { showingErrors } from '../messages.ts';
 import { isLive, type MissionRef } from '../present/mission-actions.ts';
+import { confirmResolved } from '../review/merge-editor.ts';
 import { servePage } from './page.ts';
 import type { MissionCalls, MissionModel } from './protocol.ts';
 import { MISSION_PANEL } from './view-types.ts';
@@ -80,6 +81,7 @@ export class MissionPanels {
           }),
         send: async ({ message }) => {
           const { fleet, mission } = current();
+          await confirmResolved(mission);
           if (mission.state === 'idle') await saveConfig(folder);
           if (mission.phase === 'manual') await fleet.send('handBack', { id, message: message || undefined });
           else if (isLive(mission)) await fleet.send('steer', { id, message });

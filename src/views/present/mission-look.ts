@@ -84,7 +84,7 @@ export function statusOf(mission: MissionView): string {
     case 'stopped':
       return mission.conflicts ? `Conflicts in ${listSome(mission.conflicts, 3)}` : label;
     case 'done':
-      return firstLine((mission.landing && mission.reason) ?? label, 120);
+      return firstLine(joinFacts(label, mission.landing && mission.reason), 160);
     case 'queued':
     case 'failed':
       return firstLine(mission.reason ?? label, 120);

@@ -5,6 +5,7 @@ import { listSome } from '../../core/format.ts';
 import { type ChangedFile, changedFiles, changedSince, currentVersion } from '../../core/review/changes.ts';
 import type { FleetMission, Fleets } from '../fleets.ts';
 import { notify } from '../messages.ts';
+import { closeTabs } from '../plan/close-tabs.ts';
 import { saveWorktree, sidesOf, storedUri } from './documents.ts';
 
 /** Opens the mission's own change in the multi-file diff, or only what is new in it. */
@@ -29,6 +30,7 @@ export async function openReview(owner: FleetMission, onlyNew: boolean): Promise
     .map(({ left, right }) => [right ?? left, left, right]);
   if (resources.length > 0) {
     const title = `${titleOf(owner)}${earlier ? ' (since last review)' : ''}`;
+    await closeReviews(owner);
     await vscode.commands.executeCommand('vscode.changes', title, resources);
     // As a preview, it would give way to the next file that is opened.
     await vscode.commands.executeCommand('workbench.action.keepEditor');
@@ -56,11 +58,20 @@ export async function openFileDiff(owner: FleetMission, path: string): Promise<v
   }
 }
 
-/** The mission whose review is the active tab. The editor tells no more of such a tab than its label. */
+export function closeReviews(owner: FleetMission): Promise<void> {
+  return closeTabs((tab) => isReviewOf(owner, tab));
+}
+
+/** The mission whose review is the active tab. */
 export function activeReview(fleets: Fleets): FleetMission | undefined {
-  const label = vscode.window.tabGroups.activeTabGroup.activeTab?.label;
-  const [only, namesake] = fleets.missions.filter((owner) => label?.startsWith(`${titleOf(owner)} (`));
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  const [only, namesake] = fleets.missions.filter((owner) => activeTab && isReviewOf(owner, activeTab));
   return namesake ? undefined : only;
+}
+
+/** The editor tells no more of such a tab than its label, to which it adds a count once it has loaded. */
+function isReviewOf(owner: FleetMission, { label }: vscode.Tab): boolean {
+  return `${label} (`.startsWith(`${titleOf(owner)} (`);
 }
 
 function titleOf({ mission }: FleetMission): string {

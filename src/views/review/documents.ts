@@ -87,7 +87,9 @@ export function missionFileAt(fleets: Fleets, uri: vscode.Uri): MissionFile | un
 /** What is on the screen is what gets reviewed, sent or merged. */
 export async function saveWorktree(owner: FleetMission): Promise<void> {
   for (const document of vscode.workspace.textDocuments) {
-    if (document.isDirty && pathIn(owner, document.uri)) await document.save();
+    const path = document.isDirty && pathIn(owner, document.uri);
+    // An unfinished result in the merge editor has no markers, and would pass for resolved.
+    if (path && !owner.mission.conflicts?.includes(path)) await document.save();
   }
 }
 

@@ -6,7 +6,7 @@ import { listSome } from '../../core/format.ts';
 import { listConflicts } from '../../core/review/conflicts.ts';
 import { stage } from '../../core/worktrees/work.ts';
 import type { FleetMission, Fleets } from '../fleets.ts';
-import { notify } from '../messages.ts';
+import { confirm, notify } from '../messages.ts';
 import { missionFileAt, saveWorktree, storedUri } from './documents.ts';
 
 /** Brings the target into the mission's worktree, unless a merge is open there, and opens its first conflict. */
@@ -32,6 +32,15 @@ export async function completeMerge(fleets: Fleets, uri: unknown): Promise<void>
   if (!answer.successful) return;
   await stage(worktree, [{ path: file.path, untracked: false, unstaged: true }]);
   await openNextConflict(file);
+}
+
+/** Resuming commits the files as they are saved, and the merge editor saves an unhandled conflict as neither side. */
+export async function confirmResolved(mission: MissionView | undefined): Promise<void> {
+  if (!mission?.conflicts || !mission.worktree || isUnderWay(mission)) return;
+  const paths = (await listConflicts(mission.worktree)).map(({ path }) => path);
+  if (paths.length === 0) return;
+  const detail = `The merge of ${listSome(paths)} was not completed. What is saved there will be taken as the result.`;
+  await confirm(`Resume ${mission.id}?`, detail, 'Resume');
 }
 
 /** With none left, the mission resumes, which commits the merge and verifies it. */

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { UsageError } from '../../core/errors.ts';
 import { randomId } from '../../core/files.ts';
@@ -5,6 +6,7 @@ import { type LineComment, reviewMessage } from '../../core/review/comments.ts';
 import type { FleetMission, Fleets } from '../fleets.ts';
 import { OFFERED } from '../present/mission-actions.ts';
 import { missionFileAt, saveWorktree } from './documents.ts';
+import { confirmResolved } from './merge-editor.ts';
 
 /** The editor hands this back to the commands on a comment, with `body` as the user has edited it. */
 export interface ShownComment extends vscode.Comment {
@@ -38,7 +40,7 @@ export class Threads {
     const document = await vscode.workspace.openTextDocument(uri);
     const comment: LineComment = {
       key: randomId(),
-      uri: uri.toString(),
+      uri: uri.scheme === 'file' ? undefined : uri.toString(),
       path: file.path,
       lines: [range.start.line + 1, range.end.line + 1],
       quote: document.getText(new vscode.Range(range.start.line, 0, range.end.line, Number.MAX_SAFE_INTEGER)),
@@ -46,7 +48,7 @@ export class Threads {
       text,
     };
     file.fleet.reviews?.changeComments(file.mission, (comments) => [...comments, comment]);
-    this.show(thread, file, comment);
+    thread.dispose();
     return file;
   }
 
@@ -78,6 +80,7 @@ export class Threads {
     const keys = comments.map(({ key }) => key);
     for (const key of keys) this.sending.add(key);
     try {
+      await confirmResolved(mission);
       await saveWorktree(owner);
       await fleet.send('resume', { id: mission.id, message: reviewMessage(comments) });
       this.remove(owner, keys);
@@ -90,9 +93,12 @@ export class Threads {
     const gone = new Map(this.shown);
     for (const owner of this.fleets.missions) {
       for (const comment of owner.fleet.reviews?.comments(owner.mission) ?? []) {
+        const uri = documentOf(owner, comment);
+        if (!uri) continue;
         gone.delete(comment.key);
         const shown = this.shown.get(comment.key);
-        if (shown?.text !== comment.text) this.show(shown?.thread ?? this.newThread(comment), owner, comment);
+        if (shown?.text !== comment.text)
+          this.show(shown?.thread ?? this.newThread(uri, comment), owner, comment);
       }
     }
     for (const [key, { thread }] of gone) {
@@ -102,9 +108,9 @@ export class Threads {
     this.offerRanges();
   }
 
-  private newThread({ uri, lines: [first, last] }: LineComment): vscode.CommentThread {
+  private newThread(uri: vscode.Uri, { lines: [first, last] }: LineComment): vscode.CommentThread {
     const range = new vscode.Range(first - 1, 0, last - 1, 0);
-    return this.controller.createCommentThread(vscode.Uri.parse(uri), range, []);
+    return this.controller.createCommentThread(uri, range, []);
   }
 
   private show(thread: vscode.CommentThread, owner: FleetMission, { key, text }: LineComment): void {
@@ -137,4 +143,12 @@ export class Threads {
       },
     };
   }
+}
+
+function documentOf(
+  { mission: { worktree } }: FleetMission,
+  { uri, path }: LineComment,
+): vscode.Uri | undefined {
+  if (uri) return vscode.Uri.parse(uri);
+  return worktree ? vscode.Uri.file(join(worktree, path)) : undefined;
 }
