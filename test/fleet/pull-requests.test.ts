@@ -74,7 +74,7 @@ describe('pull requests', function () {
     const fleet = await setUp([adding('A')], { ci_required: true });
     await fleet.ok('run');
     const [pull] = github.pulls;
-    github.check(pull, 'FAILURE', 'expected 2 lines\n##[error]Exit code 1\nCleaning up');
+    github.check(pull, 'FAILURE', '\x1b[31mexpected 2 lines\x1b[0m\n##[error]Exit code 1\nCleaning up');
     github.review(pull, {
       body: 'Nearly there',
       comment: '$ echo fixed >> log.txt',

@@ -1,5 +1,5 @@
 import { execFile, type ExecFileException } from 'node:child_process';
-import { FleetError, hasCode } from '../errors.ts';
+import { FleetError, hasCode, messageOf } from '../errors.ts';
 import { parseJsonLines } from '../files.ts';
 import { lastLines } from '../format.ts';
 import { userEnvironment } from '../process/environment.ts';
@@ -57,6 +57,7 @@ const FIELDS =
   'number,url,state,baseRefName,headRefOid,mergeStateStatus,mergeCommit,statusCheckRollup,reviews,comments';
 const LIMIT_MS = 2 * 60_000;
 const SIGNED_OUT_CODE = 4;
+const ALLOW_ESCAPES = '--allow-escape-sequences';
 
 /** One repository on GitHub, through the user's `gh`. Text goes in `--flag=value` or on stdin, so it is never an option. */
 export class GitHub {
@@ -101,7 +102,13 @@ export class GitHub {
   }
 
   jobLog(pull: Details, job: string): Promise<string> {
-    return this.api(pull, `actions/jobs/${job}/logs`);
+    const read = (...options: string[]): Promise<string> =>
+      this.api(pull, `actions/jobs/${job}/logs`, options);
+    // A newer gh prints a coloured log only with this flag, which an older one rejects.
+    return read().catch((error: unknown) => {
+      if (!messageOf(error).includes(ALLOW_ESCAPES)) throw error;
+      return read(ALLOW_ESCAPES);
+    });
   }
 
   private api({ url }: Details, path: string, options: string[] = [], input?: string): Promise<string> {
