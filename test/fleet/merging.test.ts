@@ -175,8 +175,8 @@ describe('the merge queue', () => {
     rig.model.script('feature', [write('bad.txt', ''), say('Add the feature')]);
     rig.model.script('failed with exit code', [shell('mv bad.txt good.txt'), say('Fix a lint error')]);
     const verify = 'echo mine > meanwhile.md; test ! -f bad.txt';
-    const fleet = await rig.fleet({ verify, missions: [{ id: 'A', brief: 'feature' }] });
-    assert.match(await fleet.ok('run'), /appeared while verify ran: meanwhile\.md/);
+    const fleet = await rig.fleet({ verify, allow: ['mv *'], missions: [{ id: 'A', brief: 'feature' }] });
+    assert.match(await fleet.ok('run', '--unattended'), /appeared while verify ran: meanwhile\.md/);
     const { worktree } = await fleet.mission('A');
     await fleet.ok('merge', '--squash');
     await eventually(() => !existsSync(worktree));

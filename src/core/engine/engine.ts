@@ -187,8 +187,7 @@ export class Engine {
       const decision = decisions.get(id);
       if (decision?.kind === 'place')
         this.helm.runs.start(record, decision, this.helm.pool.worktreeFor(record.worktree));
-      else if (decision?.kind === 'refuse')
-        journal.record({ type: 'halted', id, state: 'failed', reason: decision.reason });
+      else if (decision?.kind === 'refuse') this.helm.runs.refuse(record, decision.reason);
       else continue;
       changed = true;
     }

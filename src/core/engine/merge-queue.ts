@@ -85,11 +85,11 @@ export class MergeQueue {
   }
 
   /** Journals that the target holds a mission's work, and frees its worktree. */
-  recordMerged(record: MissionRecord, commit: string): void {
+  recordMerged(record: MissionRecord, commit: string, tip?: string): void {
     const { worktree, mission, key, publication } = record;
     // While it has a pull request open, it is GitHub that says so, and not the user's own branch.
     if (this.deck.source.config.merge.mode === 'pr' && publication?.pullRequest?.state === 'open') return;
-    this.deck.journal.record({ type: 'merged', id: mission.id, commit });
+    this.deck.journal.record({ type: 'merged', id: mission.id, commit, tip });
     noteIn(this.deck.location, key, `Merged into ${targetOf(record)}, at ${commit.slice(0, 8)}.`);
     if (worktree) this.pool.retireLater(worktree, savedRef(key));
   }
@@ -120,7 +120,7 @@ export class MergeQueue {
         verdict?.kind === 'landing' &&
         (await isAncestor(location.checkout, verdict.commit, `refs/heads/${target}`))
       ) {
-        this.recordMerged(record, verdict.commit);
+        this.recordMerged(record, verdict.commit, verdict.tip);
       } else if (verdict && verdict.kind !== 'landing') {
         journal.record(...this.eventsFor(record, verdict));
       } else if (outcome?.state === 'failed') {

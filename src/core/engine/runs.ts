@@ -58,6 +58,18 @@ export class Runs {
     launchJob(location, programs, spec, begin, this.environments.get(mission.id));
   }
 
+  /** Fails a queued mission that no ship can take. */
+  refuse({ key, mission }: MissionRecord, reason: string): void {
+    const { location, journal } = this.deck;
+    appendToTranscript(transcriptPath(location, key), {
+      type: 'run-ended',
+      at: Date.now(),
+      state: 'failed',
+      reason,
+    });
+    journal.record({ type: 'halted', id: mission.id, state: 'failed', reason });
+  }
+
   /** Returns once the run has ended and its processes are gone. */
   async stop(record: MissionRecord): Promise<void> {
     const { id } = record.mission;

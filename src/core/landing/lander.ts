@@ -52,7 +52,7 @@ export class Lander {
       } catch (error) {
         this.job.signal.throwIfAborted();
         if (!(error instanceof FleetError)) throw error;
-        this.judge([candidate.mission.id], { kind: 'blocked', reason: error.message });
+        this.judge(candidate.mission.id, { kind: 'blocked', reason: error.message });
       }
     }
     await this.land(batch);
@@ -70,7 +70,7 @@ export class Lander {
     const outcome = verdict ?? (await this.move(tip, head, missions));
     if (outcome === 'done') return;
     if (outcome === 'moved-on') return this.land(missions);
-    if (missions.length === 1) return this.judge([first.id], outcome);
+    if (missions.length === 1) return this.judge(first.id, outcome);
 
     const half = Math.ceil(missions.length / 2);
     await this.land(missions.slice(0, half));
@@ -93,7 +93,7 @@ export class Lander {
       if (merged?.conflicts) {
         // A conflict with one that is only about to land is judged in the next batch.
         const reason = `It conflicts with ${this.target.name} in ${listSome(merged.conflicts)}.`;
-        if (stack.head === tip) this.judge([mission.id], { kind: 'conflict', reason });
+        if (stack.head === tip) this.judge(mission.id, { kind: 'conflict', reason });
         continue;
       }
       if (merged)
@@ -159,17 +159,15 @@ export class Lander {
     head: string,
     missions: readonly Cleared[],
   ): Promise<'done' | 'moved-on' | Verdict> {
-    this.judge(
-      missions.map(({ id }) => id),
-      { kind: 'landing', commit: head },
-    );
+    for (const mission of missions)
+      this.judge(mission.id, { kind: 'landing', commit: head, tip: mission.tip });
     const outcome = head === tip ? 'done' : await this.target.move(tip, head);
     if (outcome === 'done') for (const { id } of missions) this.landed.add(id);
     return typeof outcome === 'string' ? outcome : { kind: 'blocked', reason: outcome.refusal };
   }
 
-  private judge(ids: readonly string[], verdict: Verdict): void {
-    for (const id of ids) this.verdicts.set(id, verdict);
+  private judge(id: string, verdict: Verdict): void {
+    this.verdicts.set(id, verdict);
     this.job.reporter.record({ verdicts: Object.fromEntries(this.verdicts) });
   }
 

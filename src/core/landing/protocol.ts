@@ -24,7 +24,7 @@ export interface Candidate {
 /** A candidate that gets no verdict stays in the queue, for the next batch. */
 export type Verdict =
   /** Noted before the target moves. It counts only once the target is seen to hold the commit. */
-  | { kind: 'landing'; commit: string }
+  | { kind: 'landing'; commit: string; tip: string }
   /** Its agent could mend this, with the target merged into its branch. */
   | { kind: 'conflict' | 'broken'; reason: string }
   | { kind: 'blocked'; reason: string };

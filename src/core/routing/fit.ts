@@ -40,7 +40,7 @@ function byRequest({ mission, last, placement }: Passenger, berths: readonly Ber
   const isListed = model !== undefined && named.some((berth) => offers(berth, model));
   const lastAdapter = berths.find(({ ship }) => ship.id === last?.ship)?.ship.adapter;
   return (berth) => {
-    if (agent && !isNamed(berth.ship, agent)) return `is not ${agent}`;
+    if (agent && !isNamed(berth.ship, agent)) return `is not what the mission's agent key names (${agent})`;
     if (!model) return undefined;
     const hasModel = isListed
       ? offers(berth, model)

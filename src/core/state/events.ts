@@ -48,7 +48,8 @@ type MissionEvent =
   | { type: 'taken-over'; takeoverId: string }
   /** Without a landing, it left the merge queue. */
   | { type: 'landing'; landing?: Landing }
-  | { type: 'merged'; commit: string }
+  /** `tip` is the mission's own last commit, where edits made by hand have moved it. */
+  | { type: 'merged'; commit: string; tip?: string }
   | { type: 'published'; publication: MissionRecord['publication'] }
   | { type: 'feedback-sent'; ids: string[] }
   | { type: 'compared'; clashes: MissionRecord['clashes'] };
@@ -214,6 +215,7 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         reason: undefined,
         landing: undefined,
         worktree: undefined,
+        work: { ...record.work, tip: event.tip ?? record.work.tip },
         mergeCommit: event.commit,
       };
     case 'published':

@@ -1,5 +1,6 @@
 import { FleetError } from '../../errors.ts';
 import { sweep } from '../../process/sweep.ts';
+import type { Queued } from '../../state/events.ts';
 import { isActive, isBusy, isFinished } from '../../state/records.ts';
 import type { Handler, Helm } from '../helm.ts';
 import { Roster } from '../roster.ts';
@@ -15,8 +16,14 @@ export const run: Handler<'run'> = async (helm, { ids, unattended = false, anywa
   const unfinished = wanted.filter(
     (id) => !isFinished(roster.record(id)) && (anyway || !roster.record(id)?.errand),
   );
-  const placement = anyway ? { anyway } : undefined;
-  helm.journal.record(...(await queueEvents(helm, unfinished, { unattended, placement })));
+  const events = await queueEvents(helm, unfinished, { unattended });
+  // Running anyway changes nothing else about a mission that already waits.
+  const forced = (event: Queued): Queued => {
+    const record = roster.record(event.mission.id);
+    const { placement, errand, landing, unattended } = record?.state === 'queued' ? record : event;
+    return { ...event, errand, landing, unattended, placement: { ...placement, anyway } };
+  };
+  helm.journal.record(...(anyway ? events.map(forced) : events));
   return { ids: wanted };
 };
 
