@@ -2,10 +2,9 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { loadBuiltIn } from '../../src/adapters/load.ts';
 import { ask, call, fail, replace, say, shell, think, write } from '../rig/index.ts';
-import { describeAcp, realAgents } from './acp-harness.ts';
-import { assertFails, assertOk } from './harness.ts';
+import { acpAgents, assertFails, assertOk, describeAgentsOf } from './harness.ts';
 
-describeAcp('turns', realAgents, (agent) => {
+describeAgentsOf('turns', acpAgents, (agent) => {
   it('shows thinking, diffs and output', async () => {
     const command = `sh -c 'echo 4; sleep 0.3; echo 2'`;
     const steps = [
@@ -65,7 +64,7 @@ describeAcp('turns', realAgents, (agent) => {
   });
 });
 
-describeAcp('failures', [...realAgents, 'cursor'], (agent) => {
+describeAgentsOf('failures', [...acpAgents, 'cursor'], (agent) => {
   for (const kind of ['limit', 'auth', 'overloaded'] as const) {
     it(`tells a failure of the kind ${kind}, and keeps the words before it`, async () => {
       const result = await agent.run([say('Starting.'), write('a.txt', 'a\n'), fail(kind)]);
@@ -83,7 +82,7 @@ describeAcp('failures', [...realAgents, 'cursor'], (agent) => {
   });
 });
 
-describeAcp('the wire', ['cursor'], (agent) => {
+describeAgentsOf('the wire', ['cursor'], (agent) => {
   it('loses nothing around lines that are garbled or unknown', async () => {
     const unknown = '{"jsonrpc":"2.0","method":"vendor/news","params":{}}';
     const noisy = agent.wrappedIn(

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadBuiltIn } from '../../src/adapters/load.ts';
 import type {
@@ -14,18 +14,24 @@ import {
   createSandbox,
   eventually,
   startModel,
+  vendors,
   type Sandbox,
   type ScriptedModel,
   type Step,
   type VendorName,
 } from '../rig/index.ts';
+import { cursorStandIn } from '../rig/vendors/cursor.ts';
 
-/** Declares the same tests for each of these real CLIs. Each test gets a fresh `Agent`. */
-export function describeAgents(
-  title: string,
-  suite: (agent: Agent) => void,
-  only: VendorName[] = ['claude-code', 'codex'],
-): void {
+/** The real CLIs that speak the Agent Client Protocol. */
+export const acpAgents: VendorName[] = ['gemini', 'opencode', 'copilot'];
+
+/** Declares the same tests for Claude Code and Codex, or for `only`. */
+export function describeAgents(title: string, suite: (agent: Agent) => void, only = vendors): void {
+  describeAgentsOf(title, only, suite);
+}
+
+/** Declares the same tests for each of these CLIs. Each test gets a fresh `Agent`. */
+export function describeAgentsOf(title: string, only: VendorName[], suite: (agent: Agent) => void): void {
   for (const vendor of only) {
     describe(`${vendor}: ${title}`, () => {
       const agent = new Agent(vendor);
@@ -55,7 +61,7 @@ export class Agent {
     this.events = [];
     this.requests = [];
     this.model = await startModel();
-    this.sandbox = await createSandbox(this.model);
+    this.sandbox = await sandboxFor(this.vendor, this.model);
     this.checkout = await this.sandbox.createRepo({ 'notes.txt': 'one\ntwo\n' });
     this.cwd = join(this.sandbox.root, 'worktree');
     await this.sandbox.git(this.checkout, 'worktree', 'add', this.cwd);
@@ -143,6 +149,17 @@ export function assertFails(result: RunResult, kind: string, message: RegExp): v
   assert.equal(result.status, 'error');
   assert.equal(result.failure?.kind, kind, result.failure?.message);
   assert.match(result.failure.message, message);
+}
+
+async function sandboxFor(vendor: VendorName, model: ScriptedModel): Promise<Sandbox> {
+  const extra = [...acpAgents, 'cursor' as const].filter((name) => name === vendor);
+  const sandbox = await createSandbox(model, { installed: [...vendors, ...extra] });
+  if (vendor === 'cursor') {
+    const program = join(sandbox.bin, 'cursor-agent');
+    rmSync(program);
+    symlinkSync(cursorStandIn, program);
+  }
+  return sandbox;
 }
 
 function replaceEnv(env: NodeJS.ProcessEnv): void {

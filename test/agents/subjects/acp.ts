@@ -1,9 +1,9 @@
 import { loadBuiltIn } from '../../../src/adapters/load.ts';
-import { acpSubject } from '../acp-harness.ts';
+import { rigSubject } from '../rig-subject.ts';
 
 /** The generic adapter, on a real agent of which it knows nothing. */
 export default async () => ({
-  ...(await acpSubject('copilot')),
+  ...(await rigSubject('copilot')),
   adapter: await loadBuiltIn('acp', { args: ['--acp', '--no-auto-update'] })!,
   account: { vendor: 'acp', command: 'copilot' },
 });

@@ -1,7 +1,7 @@
 import { signInToGitHub } from '../../rig/vendors/copilot.ts';
-import { acpSubject } from '../acp-harness.ts';
+import { rigSubject } from '../rig-subject.ts';
 
 export default async () => ({
-  ...(await acpSubject('copilot')),
+  ...(await rigSubject('copilot')),
   useQuota: (percent: number) => signInToGitHub(process.env, percent),
 });

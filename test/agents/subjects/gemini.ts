@@ -1,3 +1,3 @@
-import { acpSubject } from '../acp-harness.ts';
+import { rigSubject } from '../rig-subject.ts';
 
-export default () => acpSubject('gemini');
+export default () => rigSubject('gemini');

@@ -1,3 +1,3 @@
-import { acpSubject } from '../acp-harness.ts';
+import { rigSubject } from '../rig-subject.ts';
 
-export default () => acpSubject('opencode');
+export default () => rigSubject('opencode');
