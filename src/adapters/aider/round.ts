@@ -13,7 +13,7 @@ import { Translator } from './translate.ts';
 const quietMs = 50;
 const maxLineLength = 1_000_000;
 
-/** One run of Aider on one message. Its input stays open to the end, since it takes a closed one for yes. */
+/** One run of Aider on one message. Its input never ends, since it takes a closed one for yes. */
 export class Round {
   readonly translator: Translator;
 
@@ -31,7 +31,13 @@ export class Round {
     this.#history = history;
     this.translator = new Translator(turn, history);
     const signal = AbortSignal.any([turn.signal, this.#fault.signal]);
-    this.#process = new AgentProcess(cli, { ...turn, args: roundArgs(turn, history), env, signal });
+    this.#process = new AgentProcess(cli, {
+      ...turn,
+      args: roundArgs(turn, history),
+      env,
+      signal,
+      endlessInput: true,
+    });
     this.#process.stdout.setEncoding('utf8').on('data', (chunk: string) => {
       this.#onOutput(chunk).catch((error: unknown) => this.#fault.abort(error));
     });

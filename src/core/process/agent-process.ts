@@ -1,5 +1,7 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { execFileSync, type ChildProcessByStdio } from 'node:child_process';
+import { createWriteStream, existsSync, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
@@ -15,7 +17,11 @@ export interface Launch {
   account?: Account;
   /** Once it aborts, the agent has a moment to wind up, and is then ended by force. */
   signal: AbortSignal;
+  /** Its input never ends, even if this process is killed. Windows has no such pipe. */
+  endlessInput?: boolean;
 }
+
+type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
 
 /** How long each way of ending gets before the next: closed input, then SIGTERM, then SIGKILL. */
 const patienceMs = { stopping: 500, finished: 2000 };
@@ -31,18 +37,19 @@ export class AgentProcess {
   readonly exited: Promise<number | string>;
 
   readonly #cli: Cli;
-  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #child: Child;
   #stderr = '';
   #spoke = false;
 
-  constructor(cli: Cli, { args, cwd, env, account, signal }: Launch) {
+  constructor(cli: Cli, { args, cwd, env, account, signal, endlessInput }: Launch) {
     const program = findProgram(cli, account);
     if (!existsSync(cwd))
       throw new AgentError('other', `${cli.title} cannot start: the folder ${cwd} does not exist.`);
-    const child = spawn(program, args, { cwd, env, windowsHide: true }) as ChildProcessWithoutNullStreams;
+    const fd = endlessInput && process.platform !== 'win32' ? openEndlessPipe() : undefined;
+    const child = spawn(program, args, { cwd, env, stdio: [fd, 'pipe', 'pipe'], windowsHide: true }) as Child;
     this.#cli = cli;
     this.#child = child;
-    this.stdin = child.stdin;
+    this.stdin = child.stdin ?? createWriteStream('', { fd });
     this.stdout = child.stdout;
 
     const exit = deferred<number | string>();
@@ -52,8 +59,9 @@ export class AgentProcess {
     child.on('exit', () =>
       this.#after(drainMs, () => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy())),
     );
+    void this.exited.then(() => this.stdin.destroy());
     // Writing to an agent that has gone is reported by its exit.
-    child.stdin.on('error', () => {});
+    this.stdin.on('error', () => {});
     child.stdout.once('data', () => (this.#spoke = true));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-stderrTailLength);
@@ -103,5 +111,17 @@ export class AgentProcess {
       ? `${title} rejected its arguments (${rejected[0].trim()}). If it is ${minVersion ? `older than ${minVersion}` : 'out of date'}, update it with: ${install}`
       : `${title} could not start (exit code ${exit}). ${complaint}`;
     return new AgentError('unavailable', message);
+  }
+}
+
+/** Whoever reads this pipe also holds it open for writing, and so never comes to its end. */
+function openEndlessPipe(): number {
+  const folder = mkdtempSync(join(tmpdir(), 'fleet-input-'));
+  try {
+    const path = join(folder, 'pipe');
+    execFileSync('mkfifo', [path]);
+    return openSync(path, 'r+');
+  } finally {
+    rmSync(folder, { recursive: true });
   }
 }
