@@ -18,6 +18,7 @@ const stopGraceMs = 1500;
 const maxLastWords = 1_000_000;
 /** Node runs a longer timer at once. */
 const maxTimerMs = 2 ** 31 - 1;
+const textFields = ['text', 'output', 'name', 'detail', 'path'];
 
 type Ending = Pick<RunResult, 'status' | 'failure' | 'model' | 'unconfirmed'> & { text?: string };
 
@@ -91,7 +92,7 @@ export class LiveTurn {
       conversationId: this.conversationId || undefined,
       mission: this.#task.mission,
       permissions: this.#permissions,
-      emit: (event) => this.#emit(event),
+      emit: (event) => this.#emit(withTextFields(event)),
       endMessage: () => void (this.#messageEnded = true),
       ask: (request, withdrawn) =>
         this.#ask(request, AbortSignal.any([signal, this.#over.signal, ...(withdrawn ? [withdrawn] : [])])),
@@ -135,6 +136,14 @@ export class LiveTurn {
       return refusal;
     }
   }
+}
+
+/** Adapters pass on what an agent sent, and all that shows an event takes these fields for text. */
+function withTextFields(event: ProgressEvent): ProgressEvent {
+  const mistyped = Object.entries(event)
+    .filter(([key, value]) => textFields.includes(key) && value !== undefined && typeof value !== 'string')
+    .map(([key, value]) => [key, value === null ? '' : JSON.stringify(value)] as const);
+  return { ...event, ...Object.fromEntries(mistyped) };
 }
 
 function describeDuration(ms: number): string {
