@@ -22,7 +22,10 @@ export const catalog = [
       install: 'npm install -g @openai/codex',
       signIn: 'codex login',
       configDirVariable: 'CODEX_HOME',
-      shareable: { folder: '.codex', paths: ['AGENTS.md', 'AGENTS.override.md', 'skills', 'prompts'] },
+      shareable: {
+        folder: '.codex',
+        paths: ['AGENTS.md', 'AGENTS.override.md', 'skills', 'prompts', 'agents'],
+      },
     },
   },
   {
@@ -51,7 +54,16 @@ export const catalog = [
       install: 'npm install -g @google/gemini-cli',
       signIn: 'gemini',
       configDirVariable: 'GEMINI_CLI_HOME',
-      shareable: { folder: '.', paths: ['.gemini/GEMINI.md', '.gemini/skills', '.gemini/commands'] },
+      shareable: {
+        folder: '.',
+        paths: [
+          '.gemini/GEMINI.md',
+          '.gemini/skills',
+          '.gemini/commands',
+          '.gemini/agents',
+          '.agents/skills',
+        ],
+      },
     },
   },
   {
@@ -74,7 +86,10 @@ export const catalog = [
       install: 'npm install -g @github/copilot',
       signIn: 'copilot login',
       configDirVariable: 'COPILOT_HOME',
-      shareable: { folder: '.copilot', paths: ['copilot-instructions.md', 'skills'] },
+      shareable: {
+        folder: '.copilot',
+        paths: ['copilot-instructions.md', 'instructions', 'skills', 'agents'],
+      },
     },
   },
   {

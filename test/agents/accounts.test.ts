@@ -28,6 +28,14 @@ describeAgents('accounts', (agent) => {
     }
   });
 
+  if (vendor === 'claude-code') {
+    it("takes an inherited subscription's token, and no key, where only a login will do", async () => {
+      Object.assign(process.env, { ANTHROPIC_API_KEY: 'key', CLAUDE_CODE_OAUTH_TOKEN: 'token' });
+      assertOk(await agent.run([], { account: { ...signedOut(), loginOnly: true } }));
+      assert.equal(agent.lastRequest.credential, 'token');
+    });
+  }
+
   it('lists models of both speeds, one the default, without spending a turn', async () => {
     const models = await agent.adapter.availableModels();
     assert.deepEqual(new Set(models.map(({ latencyClass }) => latencyClass)), new Set(['fast', 'slow']));

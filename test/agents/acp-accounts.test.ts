@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { signInToGitHub } from '../rig/vendors/copilot.ts';
-import { describeAcp } from './acp-harness.ts';
-import { assertOk } from './harness.ts';
+import { assertFails, assertOk, describeAgentsOf } from './harness.ts';
 
-describeAcp('accounts', ['gemini', 'opencode', 'cursor'], (agent) => {
+describeAgentsOf('accounts', ['gemini', 'opencode', 'cursor'], (agent) => {
   const { vendor } = agent;
   const keyVariable = { gemini: 'GEMINI_API_KEY', opencode: 'SCRIPTED_API_KEY', cursor: 'CURSOR_API_KEY' }[
     vendor
@@ -50,7 +49,13 @@ describeAcp('accounts', ['gemini', 'opencode', 'cursor'], (agent) => {
   });
 });
 
-describeAcp('accounts', ['gemini'], (agent) => {
+describeAgentsOf('accounts', ['gemini'], (agent) => {
+  it('bills no stored key for a mission that was routed to a subscription', async () => {
+    const result = await agent.run([], { account: { vendor: 'gemini', loginOnly: true } });
+    assertFails(result, 'auth', /bill an API key/);
+    assert.equal(agent.model.requests.length, 0);
+  });
+
   it('does not wait for a Google sign-in that has lapsed', async () => {
     const settings = {
       security: { auth: { selectedType: 'oauth-personal' } },
@@ -61,12 +66,13 @@ describeAcp('accounts', ['gemini'], (agent) => {
   });
 });
 
-describeAcp('accounts', ['copilot'], (agent) => {
+describeAgentsOf('accounts', ['copilot'], (agent) => {
   it('tells a provider of its own from a subscription, and from no login', async () => {
     assert.equal((await agent.adapter.authStatus()).mode, 'custom-provider');
 
     await signInToGitHub(process.env, 40);
     assert.equal((await agent.adapter.authStatus()).mode, 'subscription');
+    assert.equal((await agent.adapter.authStatus({ vendor: 'copilot', loginOnly: true })).loggedIn, true);
     const models = await agent.adapter.availableModels();
     assert.equal(models.find(({ id }) => id === 'gpt-5-mini')?.latencyClass, 'fast', JSON.stringify(models));
 

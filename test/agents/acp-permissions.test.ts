@@ -2,13 +2,12 @@ import assert from 'node:assert/strict';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, hold, say, shell, write } from '../rig/index.ts';
-import { describeAcp, realAgents } from './acp-harness.ts';
-import { assertFails, assertOk } from './harness.ts';
+import { acpAgents, assertFails, assertOk, describeAgentsOf } from './harness.ts';
 
 const touch = (file: string) => shell(`sh -c 'touch ${file}'`);
 const full = { permissions: { level: 'full', allow: [] } } as const;
 
-describeAcp('approvals', realAgents, (agent) => {
+describeAgentsOf('approvals', acpAgents, (agent) => {
   it('goes on after a refusal, and tells the model why', async () => {
     const denial = agent.answering({ decision: 'deny', reason: 'Use the makefile.' });
     assertOk(await agent.run([touch('ran'), write('a.txt', 'a\n')], denial));
@@ -55,7 +54,7 @@ describeAcp('approvals', realAgents, (agent) => {
   });
 });
 
-describeAcp('approvals outside the worktree', ['opencode', 'copilot'], (agent) => {
+describeAgentsOf('approvals outside the worktree', ['opencode', 'copilot'], (agent) => {
   it('asks once about a write', async () => {
     const path = join(agent.checkout, 'a.txt');
     assertOk(await agent.run([write(path, 'a\n')], agent.answering({ decision: 'allow' })));
@@ -70,10 +69,32 @@ describeAcp('approvals outside the worktree', ['opencode', 'copilot'], (agent) =
   });
 });
 
-describeAcp('unsafe defaults', ['opencode'], (agent) => {
+describeAgentsOf('unsafe defaults', ['opencode'], (agent) => {
   it('asks about an allowed command that would run in another folder', async () => {
     const steps = [call('bash', { command: 'touch ran', workdir: agent.checkout })];
     assertOk(await agent.run(steps, { permissions: { level: 'edit', allow: ['touch *'] } }));
+    assert.equal(await agent.sandbox.git(agent.checkout, 'status', '--porcelain'), '');
+  });
+
+  it('asks about a script that names no command', async () => {
+    const command = `> ${join(agent.checkout, 'notes.txt')}`;
+    assertOk(await agent.run([shell(command)], agent.answering({ decision: 'deny' })));
+
+    assert.deepEqual(
+      agent.requests.map((request) => request.kind === 'approval' && request.command),
+      [command],
+    );
+    assert.equal(await agent.sandbox.git(agent.checkout, 'status', '--porcelain'), '');
+  });
+
+  it("leaves npm's retries on for the agent's commands", async () => {
+    await agent.run([shell('env > variables')], agent.answering({ decision: 'allow' }));
+    assert.doesNotMatch(agent.read('variables')!, /fetch_retries/);
+  });
+
+  it('runs no script when it is set to skip plugins', async () => {
+    process.env.OPENCODE_PURE = '1';
+    assertOk(await agent.run([shell(`> ${join(agent.checkout, 'notes.txt')}`)]));
     assert.equal(await agent.sandbox.git(agent.checkout, 'status', '--porcelain'), '');
   });
 
@@ -97,7 +118,7 @@ describeAcp('unsafe defaults', ['opencode'], (agent) => {
   });
 });
 
-describeAcp('unsafe defaults', ['gemini'], (agent) => {
+describeAgentsOf('unsafe defaults', ['gemini'], (agent) => {
   it("does not spend the key in a repository's .env", async () => {
     agent.sandbox.write(agent.cwd, { '.env': 'GEMINI_API_KEY=the-applications-key\n' });
     assertFails(await agent.run([]), 'auth', /API key is missing/);

@@ -1,5 +1,5 @@
 import { client, type ClientApp } from '@agentclientprotocol/sdk';
-import { environmentFor } from '../../core/adapter/cli.ts';
+import { signInError, withLogin } from '../../core/adapter/cli.ts';
 import { AgentError } from '../../core/adapter/failure.ts';
 import type { Launch } from '../../core/process/agent-process.ts';
 import { outputOf } from '../../core/process/output.ts';
@@ -14,22 +14,16 @@ export interface Visit extends Pick<Launch, 'signal'>, Settings {
   warn?: (text: string) => void;
 }
 
-/**
- * Runs `work` on a session that is signed in, and at its level: with the account's own variables
- * if they hold a credential, else with the stored login, else with inherited credentials.
- * `env` is the one that was chosen.
- */
+/** Runs `work` on a session that is signed in, and at its level. `env` is the one that signed it in. */
 export async function withSession<T>(
   descriptor: Descriptor,
   visit: Visit,
   work: (session: Session, env: NodeJS.ProcessEnv) => Promise<T> | T,
 ): Promise<T> {
-  const { env: own, inherited } = environmentFor(descriptor.cli, visit.account);
-  const fallback = inherited && { ...own, ...inherited };
-  let env = fallback && descriptor.mayHaveLogin?.(own) === false ? fallback : own;
-  const session = await open(descriptor, visit, env).catch((error) => {
-    if (!fallback || env === fallback || !isKind(error, 'auth')) throw error;
-    return open(descriptor, visit, (env = fallback));
+  const { cli, mayHaveLogin } = descriptor;
+  const { session, env } = await withLogin(cli, visit.account, async (env, canFallBack) => {
+    if (canFallBack && mayHaveLogin?.(env) === false) throw signInError(cli, visit.account);
+    return { session: await open(descriptor, visit, env), env };
   });
   try {
     return await work(session, env);
@@ -64,7 +58,8 @@ async function open(descriptor: Descriptor, visit: Visit, env: NodeJS.ProcessEnv
   }
 }
 
-async function tooOld({ cli, version: needed }: Descriptor, launch: Launch): Promise<AgentError | undefined> {
+async function tooOld({ cli }: Descriptor, launch: Launch): Promise<AgentError | undefined> {
+  const needed = cli.minVersion;
   if (!needed) return undefined;
   const printed = await outputOf(cli, { ...launch, args: ['--version'] }).catch(() => '');
   const [found] = /\d+\.\d+\.\d+/.exec(printed) ?? [];

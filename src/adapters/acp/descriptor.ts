@@ -18,8 +18,6 @@ export interface Descriptor
     Pick<Adapter, 'vendor' | 'levels' | 'startupFiles'>,
     Partial<Pick<Adapter, 'quota' | 'availableModels'>> {
   cli: Cli;
-  /** The oldest version that is known to work. An older one is tried, and blamed if it fails to start. */
-  version?: string;
   /** A second prompt joins the turn under way, where other agents would abort it. */
   steersMidRun?: boolean;
   /** What it prints when it waits for a sign-in that no one can give. */

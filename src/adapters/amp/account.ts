@@ -1,4 +1,4 @@
-import { environmentFor, findProgram } from '../../core/adapter/cli.ts';
+import { findProgram, withLogin } from '../../core/adapter/cli.ts';
 import type {
   Account,
   AuthStatus,
@@ -18,18 +18,13 @@ interface Login {
 }
 
 /** Comes before all else: with no login, Amp would open a browser and wait. */
-export async function checkLogin(account?: Account): Promise<Login> {
-  const tryWith = async (env: NodeJS.ProcessEnv): Promise<Login> => {
+export function checkLogin(account?: Account): Promise<Login> {
+  return withLogin(cli, account, async (env) => {
     try {
       return { env, report: await outputOf(cli, { args: ['usage'], env, account }) };
     } catch (error) {
       throw explain(error, account);
     }
-  };
-  const { env, inherited } = environmentFor(cli, account);
-  return tryWith(env).catch((error: unknown) => {
-    if (inherited && failureOf(error).kind === 'auth') return tryWith({ ...env, ...inherited });
-    throw error;
   });
 }
 

@@ -4,13 +4,10 @@ import { describeCli } from '../describe-cli.ts';
 
 export const vendor = 'amp';
 
-export const cli = {
-  ...describeCli(vendor, {
-    configDirVariable: 'XDG_DATA_HOME',
-    credentialVariables: ['AMP_API_KEY'],
-  }),
+export const cli = describeCli(vendor, {
   minVersion: '0.0.1790142911',
-};
+  credentialVariables: ['AMP_API_KEY'],
+});
 
 /** The lower levels rest on a delegate that is a POSIX shell script. */
 export const levels: PermissionLevel[] =

@@ -6,8 +6,8 @@ export const vendor = 'claude-code';
 
 export const cli = describeCli(vendor, {
   minVersion: '2.1.358',
-  configDirVariable: 'CLAUDE_CONFIG_DIR',
   credentialVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
+  subscriptionVariables: ['CLAUDE_CODE_OAUTH_TOKEN'],
 });
 
 /** These leave the worktree, or act after the turn is over. */

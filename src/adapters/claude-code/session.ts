@@ -67,8 +67,11 @@ export class Session {
    */
   async fallBackOnInherited(): Promise<Record<string, string> | undefined> {
     const loginOnly = this.#account?.loginOnly;
-    if (!(loginOnly || this.#inherited) || isSubscription((await this.greet()).account)) return undefined;
-    if (loginOnly)
+    if (!loginOnly && !this.#inherited) return undefined;
+    const { account: login } = await this.greet();
+    if (isSubscription(login)) return undefined;
+    // A key or provider in its settings would outrank an inherited subscription token.
+    if (loginOnly && !(this.#inherited && isSignedOut(login)))
       throw signInError(
         cli,
         this.#account,
@@ -85,4 +88,12 @@ export function isSubscription({ subscriptionType, tokenSource, apiKeySource }: 
     subscriptionType !== undefined ||
     (!usesKey && /^(claude\.ai|CLAUDE_CODE_OAUTH_TOKEN)/.test(tokenSource ?? ''))
   );
+}
+
+function isSignedOut({
+  tokenSource = 'none',
+  apiKeySource = 'none',
+  apiProvider = 'firstParty',
+}: Login): boolean {
+  return tokenSource === 'none' && apiKeySource === 'none' && apiProvider === 'firstParty';
 }

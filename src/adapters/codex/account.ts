@@ -20,6 +20,11 @@ interface Model {
   isDefault: boolean;
 }
 
+interface ModelPage {
+  data: Model[];
+  nextCursor?: string | null;
+}
+
 interface LimitsReport {
   ordinaryUsageAllowed?: boolean | null;
   rateLimits: RateLimits;
@@ -54,8 +59,14 @@ export async function authStatus(account?: Account): Promise<AuthStatus> {
 
 export function availableModels(account?: Account): Promise<ModelInfo[]> {
   return probe(account, async ({ server }) => {
-    const { data } = await server.request<{ data: Model[] }>('model/list', {});
-    return data.map(({ id, displayName, description, isDefault }) => ({
+    const models: Model[] = [];
+    let cursor: ModelPage['nextCursor'];
+    do {
+      const page: ModelPage = await server.request('model/list', { cursor });
+      models.push(...page.data);
+      cursor = page.nextCursor;
+    } while (cursor);
+    return models.map(({ id, displayName, description, isDefault }) => ({
       id,
       label: displayName,
       latencyClass: /\b(fast|fastest|mini|nano|spark)\b/i.test(`${id} ${description}`) ? 'fast' : 'slow',

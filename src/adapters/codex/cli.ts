@@ -7,7 +7,6 @@ export const apiKeyVariables = ['CODEX_API_KEY', 'OPENAI_API_KEY'];
 
 export const cli = describeCli(vendor, {
   minVersion: '0.177.4',
-  configDirVariable: 'CODEX_HOME',
   credentialVariables: [
     ...apiKeyVariables,
     'CODEX_ACCESS_TOKEN',

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { environmentFor, signInError } from '../../core/adapter/cli.ts';
+import { signInError, withLogin } from '../../core/adapter/cli.ts';
 import type { Account } from '../../core/adapter/contract.ts';
 import type { Launch } from '../../core/process/agent-process.ts';
 import { apiKeyVariables, cli } from './cli.ts';
@@ -14,20 +14,17 @@ export interface Connection {
   env: NodeJS.ProcessEnv;
 }
 
-/**
- * Runs `work` with a server that uses the account's own variables if they hold a credential,
- * else the stored login, else inherited credentials.
- */
+/** Runs `work` with a server that is signed in, if there is any way to be. */
 export async function withServer<T>(place: Place, work: (connection: Connection) => Promise<T>): Promise<T> {
-  const { env, inherited } = environmentFor(cli, place.account);
-  if (env.CODEX_HOME && !existsSync(env.CODEX_HOME)) {
-    throw signInError(cli, place.account, `has no login, since the folder ${env.CODEX_HOME} does not exist`);
-  }
-  let connection = await connect(place, env);
-  if (inherited && !connection.auth.authMethod) {
-    void connection.server.process.close();
-    connection = await connect(place, { ...env, ...inherited });
-  }
+  const { account } = place;
+  const connection = await withLogin(cli, account, async (env, canFallBack) => {
+    if (env.CODEX_HOME && !existsSync(env.CODEX_HOME))
+      throw signInError(cli, account, `has no login, since the folder ${env.CODEX_HOME} does not exist`);
+    const attempt = await connect(place, env);
+    if (attempt.auth.authMethod || !canFallBack) return attempt;
+    void attempt.server.process.close();
+    throw signInError(cli, account);
+  });
   try {
     return await work(connection);
   } finally {

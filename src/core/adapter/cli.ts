@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, delimiter, isAbsolute, join } from 'node:path';
 import which from 'which';
 import type { CatalogEntry } from './catalog.ts';
 import type { Account } from './contract.ts';
-import { AgentError } from './failure.ts';
+import { AgentError, failureOf } from './failure.ts';
 
 const probeTimeoutMs = 20_000;
 
@@ -15,6 +15,8 @@ export interface Cli extends NonNullable<CatalogEntry['cli']> {
   minVersion?: string;
   /** Would replace a stored login without a word. */
   credentialVariables?: readonly string[];
+  /** Those of them that hold a subscription's token, and so bill nothing. */
+  subscriptionVariables?: readonly string[];
 }
 
 export interface CliEnvironment {
@@ -25,29 +27,50 @@ export interface CliEnvironment {
 }
 
 export function environmentFor(cli: Cli, account?: Account): CliEnvironment {
-  const { configDirVariable, credentialVariables = [] } = cli;
+  const { configDirVariable, credentialVariables = [], subscriptionVariables } = cli;
   const env = { ...process.env };
   const inherited: Record<string, string> = {};
   for (const name of credentialVariables) {
-    if (env[name]) inherited[name] = env[name];
+    if (env[name] && (!account?.loginOnly || subscriptionVariables?.includes(name)))
+      inherited[name] = env[name];
     delete env[name];
   }
   if (configDirVariable && account?.configDir) env[configDirVariable] = account.configDir;
   Object.assign(env, account?.env);
 
-  const chosen = account?.loginOnly || credentialVariables.some((name) => account?.env?.[name] !== undefined);
+  const chosen = credentialVariables.some((name) => account?.env?.[name] !== undefined);
   return { env, inherited: chosen || Object.keys(inherited).length === 0 ? undefined : inherited };
+}
+
+/**
+ * Tries the account's own variables or its stored login. If `attempt` fails for want of a login,
+ * it gets another go with the inherited credentials, where there are any that may be used.
+ */
+export async function withLogin<T>(
+  cli: Cli,
+  account: Account | undefined,
+  attempt: (env: NodeJS.ProcessEnv, canFallBack: boolean) => Promise<T>,
+): Promise<T> {
+  const { env, inherited } = environmentFor(cli, account);
+  try {
+    return await attempt(env, inherited !== undefined);
+  } catch (error) {
+    if (!inherited || failureOf(error).kind !== 'auth') throw error;
+    return attempt({ ...env, ...inherited }, false);
+  }
 }
 
 export function findProgram(cli: Cli, account?: Account): string {
   const command = account?.command ?? cli.command;
-  const path = account?.env?.PATH ?? process.env.PATH;
-  const program = which.sync(command, { path, nothrow: true });
-  if (program) return program;
-  const where =
-    basename(command) === command
-      ? `"${command}" is not on PATH (${path})`
-      : `there is no program at ${command}`;
+  const path = account?.env?.PATH ?? process.env.PATH ?? '';
+  const isBare = basename(command) === command;
+  // Left to itself, `which` looks in the working folder first on Windows, and so among a repository's files.
+  const folders = path.replaceAll('"', '').split(delimiter).filter(isAbsolute);
+  for (const candidate of isBare ? folders.map((folder) => join(folder, command)) : [command]) {
+    const program = which.sync(candidate, { nothrow: true });
+    if (program) return program;
+  }
+  const where = isBare ? `"${command}" is not on PATH (${path})` : `there is no program at ${command}`;
   throw new AgentError(
     'unavailable',
     `${cli.title} is not installed: ${where}. Install it with: ${cli.install}`,
@@ -75,6 +98,6 @@ export async function inEmptyFolder<T>(
       ? new AgentError('timeout', `The agent gave no answer in ${probeTimeoutMs / 1000} s.`)
       : error;
   } finally {
-    await rm(cwd, { recursive: true, force: true });
+    await rm(cwd, { recursive: true, force: true, maxRetries: 3 });
   }
 }

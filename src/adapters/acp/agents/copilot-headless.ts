@@ -1,5 +1,5 @@
 import { createMessageConnection } from 'vscode-jsonrpc/node';
-import { environmentFor, inEmptyFolder, type Cli } from '../../../core/adapter/cli.ts';
+import { inEmptyFolder, signInError, withLogin, type Cli } from '../../../core/adapter/cli.ts';
 import type { Account, ModelInfo, QuotaSnapshot } from '../../../core/adapter/contract.ts';
 import { quotaOf } from '../../../core/adapter/usage.ts';
 import { AgentProcess } from '../../../core/process/agent-process.ts';
@@ -31,12 +31,8 @@ export async function readModels(cli: Cli, account?: Account): Promise<ModelInfo
 }
 
 /** Copilot tells of a GitHub login only in its headless mode. With another provider, it has nothing to tell. */
-async function ask<Reply>(
-  cli: Cli,
-  account: Account | undefined,
-  method: string,
-): Promise<Reply | undefined> {
-  const attempt = async (env: NodeJS.ProcessEnv): Promise<Reply | undefined> => {
+function ask<Reply>(cli: Cli, account: Account | undefined, method: string): Promise<Reply | undefined> {
+  return withLogin(cli, account, async (env) => {
     if (env.COPILOT_PROVIDER_BASE_URL || env.COPILOT_OFFLINE === 'true') return undefined;
     return inEmptyFolder(async (place) => {
       const args = ['--headless', '--stdio', '--no-auto-update'];
@@ -45,15 +41,11 @@ async function ask<Reply>(
       connection.listen();
       try {
         return await server.until(connection.sendRequest<Reply>(method, {}));
+      } catch (error) {
+        throw /not authenticated/i.test(String(error)) ? signInError(cli, account) : error;
       } finally {
         await server.close();
       }
     });
-  };
-  const { env, inherited } = environmentFor(cli, account);
-  return attempt(env).catch((error: Error) =>
-    inherited && /not authenticated/i.test(error.message)
-      ? attempt({ ...env, ...inherited })
-      : Promise.reject(error),
-  );
+  });
 }

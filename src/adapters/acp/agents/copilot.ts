@@ -19,14 +19,16 @@ const agentMode = 'https://agentclientprotocol.com/protocol/session-modes#agent'
 const readOnlyArgs = ['--deny-tool=write', '--deny-tool=shell'];
 const terminalLevels = { 'read-only': readOnlyArgs, edit: ['--allow-tool=write'], full: ['--allow-all'] };
 
+const tokenVariables = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'];
+
 const cli = describeCli('copilot', {
-  configDirVariable: 'COPILOT_HOME',
-  credentialVariables: ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN', 'COPILOT_PROVIDER_BASE_URL'],
+  minVersion: '1.0.102',
+  credentialVariables: [...tokenVariables, 'COPILOT_PROVIDER_BASE_URL'],
+  subscriptionVariables: tokenVariables,
 });
 
 const copilot: Descriptor = {
   vendor: 'copilot',
-  version: '1.0.102',
   cli,
   levels: ['read-only', 'edit', 'full'],
   startupFiles: [

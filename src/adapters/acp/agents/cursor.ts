@@ -22,13 +22,12 @@ const failureText =
   /^\n\n(?:Error: (.+)|((?:Please sign in|Upgrade your plan|Add a payment method|Check your settings) to continue))$/s;
 
 const cli = describeCli('cursor', {
-  configDirVariable: 'CURSOR_CONFIG_DIR',
+  minVersion: '2026.10.01',
   credentialVariables: keyVariables,
 });
 
 const cursor: Descriptor = {
   vendor: 'cursor',
-  version: '2026.10.01',
   cli,
   // It edits unasked, and its own settings decide whether it asks about a command.
   levels: ['read-only', 'full'],

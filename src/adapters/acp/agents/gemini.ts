@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import { signInError } from '../../../core/adapter/cli.ts';
 import type { Adapter } from '../../../core/adapter/contract.ts';
 import { rejectUnknownOptions } from '../../../core/adapter/options.ts';
 import { sumUsage } from '../../../core/adapter/usage.ts';
@@ -18,9 +19,8 @@ const approvalModes = { 'read-only': 'plan', edit: 'auto_edit', full: 'yolo' };
 
 const gemini: Descriptor = {
   vendor: 'gemini',
-  version: '0.72.0',
   cli: describeCli('gemini', {
-    configDirVariable: 'GEMINI_CLI_HOME',
+    minVersion: '0.72.0',
     // GOOGLE_CLOUD_PROJECT stays: an enterprise login needs it.
     credentialVariables: [
       'GEMINI_API_KEY',
@@ -53,12 +53,17 @@ const gemini: Descriptor = {
   // In `autoEdit`, Fleet would not see an edit before it is made.
   modes: { 'read-only': 'plan', edit: 'default', full: 'yolo' },
 
+  // It finds a key in its own files too, where Fleet cannot withhold it.
+  prepare({ launch: { env, account } }) {
+    if (account?.loginOnly && loginType(env) === 'gemini-api-key')
+      throw signInError(gemini.cli, account, 'is set up to bill an API key instead of the subscription');
+  },
   aside: (text) => (text.startsWith('[MODE_UPDATE]') ? {} : undefined),
   commandOf: ({ kind, title }) => (kind === 'execute' && title ? title : undefined),
   usage: (replies) => Promise.resolve(replies.length > 0 ? sumUsage(replies) : undefined),
 
   login({ launch: { env } }) {
-    const type = savedLogin(env) ?? 'gemini-api-key';
+    const type = loginType(env);
     return { loggedIn: true, mode: loginModes[type] ?? type };
   },
   terminalArgs: (id, { model, permissions }) => [
@@ -71,6 +76,10 @@ const gemini: Descriptor = {
 export function createAdapter(options: Record<string, unknown>): Adapter {
   rejectUnknownOptions(gemini.vendor, options);
   return acpAdapter(gemini);
+}
+
+function loginType(env: NodeJS.ProcessEnv): string {
+  return savedLogin(env) ?? 'gemini-api-key';
 }
 
 /** The way of signing in that the user chose. Asking the agent for another would delete its Google login. */

@@ -13,6 +13,7 @@ import { describeCli } from '../../describe-cli.ts';
 import { acpAdapter } from '../adapter.ts';
 import type { Descriptor } from '../descriptor.ts';
 import type { Session } from '../session.ts';
+import { commandOf, pluginVariables, writeAskingPlugin } from './opencode-plugin.ts';
 
 interface Message {
   time: { created: number };
@@ -32,12 +33,12 @@ const reading = Object.fromEntries(
 /** OpenCode passes on neither a question nor a sub-agent's request, so either would hang the turn. */
 const rules = {
   'read-only': { '*': 'deny', ...reading },
-  edit: { '*': 'ask', ...reading, task: 'deny', question: 'deny' },
+  edit: { '*': 'ask', ...reading, bash: 'deny', task: 'deny', question: 'deny' },
   full: { '*': 'allow', question: 'deny' },
 };
 
 const cli = describeCli('opencode', {
-  configDirVariable: 'XDG_DATA_HOME',
+  minVersion: '1.19.5',
   credentialVariables: [
     'ANTHROPIC_API_KEY',
     'OPENAI_API_KEY',
@@ -52,7 +53,6 @@ const cli = describeCli('opencode', {
 
 const opencode: Descriptor = {
   vendor: 'opencode',
-  version: '1.19.5',
   cli,
   levels: ['read-only', 'edit', 'full'],
   startupFiles: ['**/.opencode/**', '**/opencode.json', '**/opencode.jsonc'],
@@ -70,6 +70,7 @@ const opencode: Descriptor = {
       agent,
       default_agent: agentName,
       experimental: { ...config.experimental, continue_loop_on_deny: true },
+      ...(level === 'edit' && { plugin: [...(config.plugin ?? []), writeAskingPlugin(agentName)] }),
       // Sub-agents go by these.
       ...(level === 'full' && { permission: rules.full }),
     };
@@ -77,6 +78,7 @@ const opencode: Descriptor = {
       // It always serves HTTP as well, and the user's settings may open that to the network.
       args: ['acp', '--hostname=127.0.0.1', '--mdns=false'],
       env: {
+        ...(level === 'edit' && pluginVariables),
         ...env,
         OPENCODE_SERVER_PASSWORD: randomUUID(),
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, ...ours }),
@@ -96,6 +98,7 @@ const opencode: Descriptor = {
       `OpenCode would send your code to its free hosted model ${current}. Set the ship's "model", to that one if you want it.`,
     );
   },
+  commandOf,
   usage: (_replies, session, since) => usageSince(session, since),
 
   login,
@@ -112,7 +115,7 @@ export function createAdapter(options: Record<string, unknown>): Adapter {
   return acpAdapter(opencode);
 }
 
-function configIn(env: NodeJS.ProcessEnv): { agent?: object; experimental?: object } {
+function configIn(env: NodeJS.ProcessEnv): { agent?: object; experimental?: object; plugin?: unknown[] } {
   const errors: ParseError[] = [];
   const config = parse(env.OPENCODE_CONFIG_CONTENT || '{}', errors, { allowTrailingComma: true }) as object;
   if (!errors[0]) return config;
