@@ -1,7 +1,7 @@
 import { quote } from 'shell-quote';
+import { countTokens } from '../core/adapter/usage.ts';
 import type { FleetSnapshot, MissionState, MissionView, PullRequestView } from '../core/engine/snapshot.ts';
 import { describeRequest, firstLine, formatDuration, formatTokens } from '../core/format.ts';
-import { countTokens } from '../core/state/records.ts';
 import type { Colour, Output } from './output.ts';
 
 const COLOURS: Partial<Record<MissionState, Colour>> = {

@@ -4,12 +4,17 @@ import type { QuotaSnapshot, QuotaWindow, TokenUsage } from './contract.ts';
 export function sumUsage(parts: Iterable<TokenUsage | undefined>): TokenUsage {
   const sum: TokenUsage = {};
   for (const part of parts) {
-    for (const [key, count] of Object.entries(part ?? {}) as [keyof TokenUsage, number | undefined][]) {
+    const counts = { ...part, totalTokens: countTokens(part) || undefined };
+    for (const [key, count] of Object.entries(counts) as [keyof TokenUsage, number | undefined][]) {
       if (count !== undefined) sum[key] = (sum[key] ?? 0) + count;
     }
   }
-  const totalTokens = (sum.inputTokens ?? 0) + (sum.outputTokens ?? 0);
-  return totalTokens > 0 ? { ...sum, totalTokens } : sum;
+  return sum;
+}
+
+/** Some agents give only a total, and some only its parts. */
+export function countTokens({ inputTokens = 0, outputTokens = 0, totalTokens = 0 }: TokenUsage = {}): number {
+  return Math.max(inputTokens + outputTokens, totalTokens);
 }
 
 /** A spent window that binds one model only leaves the account usable. */

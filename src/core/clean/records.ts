@@ -4,7 +4,7 @@ import type { Deck } from '../engine/deck.ts';
 import { git } from '../git/git.ts';
 import { branchTip, isAncestor, whereCheckedOut } from '../git/refs.ts';
 import { targetOf, type MissionRecord } from '../state/records.ts';
-import { transcriptPath } from '../state/transcript.ts';
+import { reviewPath, transcriptPath } from '../state/transcript.ts';
 import { unless, type Find } from './items.ts';
 import { childrenOf } from './size.ts';
 
@@ -23,7 +23,10 @@ export async function findLogs({ location, journal }: Deck): Promise<Find[]> {
     paths.map(async (path): Promise<Find> => {
       const owner = owners.get(path);
       const mission = owner?.mission.id;
-      const log = { path, kind: 'log', mission, remove: () => rm(path, { force: true }) } as const;
+      const remove = async (): Promise<void> => {
+        for (const file of [path, reviewPath(path)]) await rm(file, { force: true });
+      };
+      const log = { path, kind: 'log', mission, remove } as const;
       if (mission && missions.get(mission) === owner && owner?.state !== 'merged')
         return { ...log, ...unless(`${mission} is not merged or discarded`) };
       const isOld = Date.now() - (await stat(path)).mtimeMs > LOG_DAYS * 24 * 3_600_000;

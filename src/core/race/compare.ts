@@ -1,7 +1,7 @@
+import { countTokens } from '../adapter/usage.ts';
 import type { FleetSnapshot, MissionView } from '../engine/snapshot.ts';
 import { gitList } from '../git/git.ts';
 import type { FleetLocation } from '../location.ts';
-import { countTokens } from '../state/records.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
 import { listWork, snapshotWork } from '../worktrees/work.ts';
 

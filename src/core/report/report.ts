@@ -1,8 +1,8 @@
 import type { TokenUsage } from '../adapter/contract.ts';
-import { sumUsage } from '../adapter/usage.ts';
+import { countTokens, sumUsage } from '../adapter/usage.ts';
 import { describeRequest, firstLine, formatClock, formatTokens } from '../format.ts';
 import type { JobStatus } from '../runner/protocol.ts';
-import { countTokens, isActive, targetOf, type FleetState, type MissionRecord } from '../state/records.ts';
+import { isActive, targetOf, type FleetState, type MissionRecord } from '../state/records.ts';
 
 export interface ReportSources {
   state: Pick<FleetState, 'missions' | 'spending'>;

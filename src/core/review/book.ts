@@ -1,7 +1,7 @@
-import { basename, join } from 'node:path';
 import type { MissionView } from '../engine/snapshot.ts';
 import { readJson, writeJson } from '../files.ts';
 import type { FleetLocation } from '../location.ts';
+import { reviewPath } from '../state/transcript.ts';
 import type { Version } from './changes.ts';
 import type { LineComment } from './comments.ts';
 
@@ -72,6 +72,6 @@ export class ReviewBook {
 
   /** Notes belong to one attempt, as its transcript does: a discard hides them, and undoing it brings them back. */
   private pathOf({ transcript }: MissionView): string | undefined {
-    return transcript && join(this.location.stateDir, 'reviews', `${basename(transcript, '.jsonl')}.json`);
+    return transcript && reviewPath(transcript);
   }
 }

@@ -194,7 +194,3 @@ export function isActive({ state }: MissionRecord): boolean {
 export function racedMissions(missions: ReadonlyMap<string, MissionRecord>): Set<string> {
   return new Set([...missions.values()].flatMap(({ raceOf, state }) => (state !== 'merged' && raceOf) || []));
 }
-
-export function countTokens({ totalTokens, inputTokens = 0, outputTokens = 0 }: TokenUsage = {}): number {
-  return totalTokens ?? inputTokens + outputTokens;
-}

@@ -1,6 +1,6 @@
 import { closeSync, openSync, watch } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { makePrivateFolder, parseJsonLines } from '../files.ts';
 import type { FleetLocation } from '../location.ts';
 import type { TranscriptPage } from './transcript-event.ts';
@@ -10,6 +10,11 @@ const NEWLINE = 0x0a;
 
 export function transcriptPath({ stateDir }: FleetLocation, missionKey: string): string {
   return join(stateDir, 'transcripts', `${missionKey}.jsonl`);
+}
+
+/** The unsent comments of a mission's review go where its transcript goes. */
+export function reviewPath(transcript: string): string {
+  return join(transcript, '../../reviews', `${basename(transcript, '.jsonl')}.json`);
 }
 
 /** Opens a transcript for appending, and makes it if need be. */

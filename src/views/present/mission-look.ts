@@ -1,4 +1,5 @@
 import type { TokenUsage } from '../../core/adapter/contract.ts';
+import { countTokens } from '../../core/adapter/usage.ts';
 import type { MissionState, MissionView, Phase, PullRequestView } from '../../core/engine/snapshot.ts';
 import { describeRequest, firstLine, formatDuration, formatTokens, listSome } from '../../core/format.ts';
 
@@ -102,10 +103,6 @@ export function needsUser({ state, landing, conflicts }: MissionView): boolean {
 export function elapsedOf({ elapsedMs = 0, runningSince }: MissionView, now: number): string | undefined {
   const total = elapsedMs + (runningSince === undefined ? 0 : Math.max(0, now - runningSince));
   return total > 0 ? formatDuration(total) : undefined;
-}
-
-export function countTokens(usage: TokenUsage): number {
-  return usage.totalTokens ?? (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
 }
 
 export function tokensOf(usage: TokenUsage = {}): string | undefined {

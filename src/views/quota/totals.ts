@@ -1,7 +1,6 @@
 import type { TokenUsage } from '../../core/adapter/contract.ts';
-import { sumUsage } from '../../core/adapter/usage.ts';
+import { countTokens, sumUsage } from '../../core/adapter/usage.ts';
 import type { Spending } from '../../core/state/records.ts';
-import { countTokens } from '../present/mission-look.ts';
 import type { Total, Totals } from './protocol.ts';
 
 export function totalsOf(spending: readonly Spending[]): Totals {
@@ -16,9 +15,7 @@ export function totalsOf(spending: readonly Spending[]): Totals {
 function sumBy(spending: readonly Spending[], nameOf: (run: Spending) => string): Total[] {
   const sums = new Map<string, TokenUsage>();
   for (const run of spending) {
-    const sum = sums.get(nameOf(run)) ?? {};
-    // Some agents give only a total, which the sum of input and output would leave out.
-    const usage = { ...sumUsage([sum, run.usage]), totalTokens: countTokens(sum) + countTokens(run.usage) };
+    const usage = sumUsage([sums.get(nameOf(run)), run.usage]);
     if (usage.totalTokens || usage.costUsd) sums.set(nameOf(run), usage);
   }
   return [...sums].map(([name, usage]) => ({ name, usage }));

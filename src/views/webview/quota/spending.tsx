@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { countTokens } from '../../../core/adapter/usage.ts';
 import { formatTokens } from '../../../core/format.ts';
-import { costOf, countTokens, describeUsage } from '../../present/mission-look.ts';
+import { costOf, describeUsage } from '../../present/mission-look.ts';
 import type { Totals } from '../../quota/protocol.ts';
 import { Notice } from '../controls.tsx';
 import { useAttempts, useSaved } from '../host.ts';
