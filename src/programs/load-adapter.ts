@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { catalog } from '../adapters/catalog.ts';
 import { loadBuiltIn } from '../adapters/load.ts';
 import type { Adapter } from '../core/adapter/contract.ts';
-import type { AdapterLoader } from '../core/adapter/crew.ts';
+import type { AdapterLoader } from '../core/adapter/load-ship.ts';
 import { failureOf } from '../core/adapter/failure.ts';
 import { suggest } from '../core/config/report.ts';
 import type { Ship } from '../core/config/types.ts';

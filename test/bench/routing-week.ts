@@ -2,10 +2,10 @@
 // the vendors and agents are a model, whose assumptions docs/routing.md lists.
 import { nextLimit, nextReading } from '../../src/core/accounts/ledger.ts';
 import { aftermath } from '../../src/core/engine/aftermath.ts';
-import type { Policy } from '../../src/core/routing/passenger.ts';
+import type { Policy } from '../../src/core/routing/request.ts';
 import { schedule } from '../../src/core/routing/scheduler.ts';
 import { applyEvent, emptyState } from '../../src/core/state/events.ts';
-import { berth, MINUTE, NOW, record, situation, snapshot } from '../unit/routing/samples.ts';
+import { candidate, MINUTE, NOW, record, situation, snapshot } from '../unit/routing/samples.ts';
 
 export const WEEK = 7 * 24 * 60;
 export const FIVE_HOURS = 5 * 60;
@@ -64,7 +64,7 @@ class Meter {
 export function simulate(plans: Plan[], tasks: Task[], { policy, isFixed }: Contender) {
   const meters = plans.map((plan) => new Meter(plan));
   const ships = plans.map(({ slots }, index) =>
-    berth(String(index), { reading: nextReading(undefined, meters[index].read(), NOW) }, { slots }),
+    candidate(String(index), { reading: nextReading(undefined, meters[index].read(), NOW) }, { slots }),
   );
   const state = emptyState();
   const left = tasks.map(({ work }) => work);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { schedule } from '../../src/core/routing/scheduler.ts';
-import { berth, HOUR, policy, read, record, situation, window } from '../unit/routing/samples.ts';
+import { candidate, HOUR, policy, read, record, situation, window } from '../unit/routing/samples.ts';
 import { bound, capacity, FIVE_HOURS, simulate, WEEK, workOf } from './routing-week.ts';
 import type { Contender, Plan, Task } from './routing-week.ts';
 
@@ -88,7 +88,9 @@ function drawWeek(mix: string, load: string, seed: number) {
 /** The processor time of one pass of the scheduler: the best of fifteen. */
 function timeRouting(count: number, slots: number) {
   const ships = Array.from({ length: 50 }, (_, index) =>
-    berth(`s${index}`, read(window(index), window(50 - index, 90 * HOUR, { label: 'Weekly' })), { slots }),
+    candidate(`s${index}`, read(window(index), window(50 - index, 90 * HOUR, { label: 'Weekly' })), {
+      slots,
+    }),
   );
   const records = Array.from({ length: count }, (_, index) => record(`M${index}`));
   const queue = situation(ships, records, { policy: policy({ strategy: 'most-quota' }) });

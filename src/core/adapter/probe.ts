@@ -10,7 +10,7 @@ import type {
   PermissionLevel,
   QuotaSnapshot,
 } from './contract.ts';
-import { musterCrew, type AdapterLoader, type Crew } from './crew.ts';
+import { loadShip, type AdapterLoader, type LoadedShip } from './load-ship.ts';
 import { failureOf } from './failure.ts';
 
 export interface ProbeOrders {
@@ -49,10 +49,10 @@ export async function probe(
   secrets.addCredentialsIn({ ...process.env, ...ship.env });
   try {
     secrets.add(...referencedValues(ship));
-    const crew = await musterCrew(ship, location, load);
+    const loaded = await loadShip(ship, location, load);
     await Promise.allSettled([
-      orders.report && reportOn(ship, crew).then((report) => share({ report }), shareProblem),
-      orders.quota && quotaOf(crew).then((quota) => share({ quota })),
+      orders.report && reportOn(ship, loaded).then((report) => share({ report }), shareProblem),
+      orders.quota && quotaOf(loaded).then((quota) => share({ quota })),
     ]);
   } catch (error) {
     await shareProblem(error);
@@ -60,7 +60,7 @@ export async function probe(
 }
 
 /** An adapter should never throw here, but one that does has only failed to answer. */
-export async function quotaOf({ adapter, account }: Crew): Promise<QuotaSnapshot | null> {
+export async function quotaOf({ adapter, account }: LoadedShip): Promise<QuotaSnapshot | null> {
   try {
     return await adapter.quota(account);
   } catch {
@@ -68,7 +68,7 @@ export async function quotaOf({ adapter, account }: Crew): Promise<QuotaSnapshot
   }
 }
 
-async function reportOn(ship: Ship, { adapter, account }: Crew): Promise<ShipReport> {
+async function reportOn(ship: Ship, { adapter, account }: LoadedShip): Promise<ShipReport> {
   const [auth, models] = await Promise.all([
     // A timeout, say as the machine wakes, tells nothing about the ship.
     adapter.authStatus(account).catch((error: unknown) => {

@@ -1,6 +1,6 @@
 import { rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Deck } from '../engine/deck.ts';
+import type { EngineContext } from '../engine/context.ts';
 import { git } from '../git/git.ts';
 import { branchTip, isAncestor, whereCheckedOut } from '../git/refs.ts';
 import { targetOf, type MissionRecord } from '../state/records.ts';
@@ -10,7 +10,7 @@ import { childrenOf } from './size.ts';
 
 const LOG_DAYS = 7;
 
-export async function findLogs({ location, journal }: Deck): Promise<Find[]> {
+export async function findLogs({ location, journal }: EngineContext): Promise<Find[]> {
   const { missions, discarded } = journal.state;
   const owners = new Map(
     [...discarded.values(), ...missions.values()].map((record) => [
@@ -38,7 +38,7 @@ export async function findLogs({ location, journal }: Deck): Promise<Find[]> {
 }
 
 /** The list of the trees that have passed verify. */
-export async function findCache({ location }: Deck): Promise<Find[]> {
+export async function findCache({ location }: EngineContext): Promise<Find[]> {
   const path = join(location.stateDir, 'passes');
   const files = await childrenOf(path);
   const remove = async (): Promise<void> => {
@@ -49,7 +49,7 @@ export async function findCache({ location }: Deck): Promise<Find[]> {
 }
 
 /** The branches that Fleet made for missions that are merged. */
-export async function findBranches({ location: { checkout }, journal }: Deck): Promise<Find[]> {
+export async function findBranches({ location: { checkout }, journal }: EngineContext): Promise<Find[]> {
   const records = [...journal.state.missions.values()];
   const inUse = new Set(records.filter(({ state }) => state !== 'merged').map(({ work }) => work.branch));
   const found: Find[] = [];

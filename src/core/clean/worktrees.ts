@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { lstat, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Helm } from '../engine/helm.ts';
+import type { EngineParts } from '../engine/handler.ts';
 import { messageOf } from '../errors.ts';
 import { makePrivateFolder } from '../files.ts';
 import { contend, type Lock } from '../ipc/lock.ts';
@@ -15,21 +15,21 @@ import { childrenOf } from './size.ts';
 
 const DOCK_IN_USE = 'a check is running in it';
 
-export async function findWorktrees(helm: Helm): Promise<Find[]> {
-  const { missions, pool } = helm.journal.state;
+export async function findWorktrees(parts: EngineParts): Promise<Find[]> {
+  const { missions, pool } = parts.journal.state;
   const inUse = [...missions.values()].flatMap(({ worktree: path, mission: { id } }): Find[] =>
     path ? [{ path, kind: 'worktree', mission: id, ...unless(`${id} is not merged or discarded`) }] : [],
   );
-  const pooled = await Promise.all([...pool].map(([path, entry]) => inPool(helm, path, entry)));
-  return [...inUse, ...pooled, ...(await theDock(helm))];
+  const pooled = await Promise.all([...pool].map(([path, entry]) => inPool(parts, path, entry)));
+  return [...inUse, ...pooled, ...(await theDock(parts))];
 }
 
 /** The folders among the worktrees that no fleet accounts for. */
-export async function findStrays(helm: Helm): Promise<Find[]> {
-  const { location } = helm;
+export async function findStrays(parts: EngineParts): Promise<Find[]> {
+  const { location } = parts;
   const found: Find[] = [];
   for (const path of await childrenOf(await realpath(makePrivateFolder(join(location.home, 'worktrees'))))) {
-    if (!isStray(helm, path)) continue;
+    if (!isStray(parts, path)) continue;
     const checkouts = await checkoutsIn(path);
     const reasons = await Promise.all(
       checkouts.map(async (it) =>
@@ -52,7 +52,7 @@ export async function findStrays(helm: Helm): Promise<Find[]> {
   return found;
 }
 
-async function inPool({ pool }: Helm, path: string, entry: PoolEntry): Promise<Find> {
+async function inPool({ pool }: EngineParts, path: string, entry: PoolEntry): Promise<Find> {
   const remove = (): Promise<string | undefined> => pool.free(path);
   const kind = entry.state === 'preparing' || entry.state === 'ready' ? 'spare' : 'worktree';
   // One that a runner is still making or removing is judged when that is over.
@@ -61,7 +61,7 @@ async function inPool({ pool }: Helm, path: string, entry: PoolEntry): Promise<F
   return { path, kind, ...unless(reason), remove };
 }
 
-async function theDock({ location, pool }: Helm): Promise<Find[]> {
+async function theDock({ location, pool }: EngineParts): Promise<Find[]> {
   const path = findDock(location);
   if (!path) return [];
   const remove = async (): Promise<string | undefined> => {
@@ -101,7 +101,7 @@ function isFleets(checkout: string): boolean {
   return isCheckedOut(checkout) && statSync(join(checkout, '.git')).isFile();
 }
 
-function isStray({ location, journal }: Helm, folder: string): boolean {
+function isStray({ location, journal }: EngineParts, folder: string): boolean {
   const { fleet, isDock } = readStamp(join(folder, 'checkout')) ?? {};
   if (fleet !== location.folder) return !fleet || !existsSync(fleet);
   const { missions, pool } = journal.state;

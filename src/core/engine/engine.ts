@@ -9,12 +9,12 @@ import { Journal } from '../state/journal.ts';
 import { oneAtATime } from '../waiting.ts';
 import { Alarm } from './alarm.ts';
 import { ConfigSource } from './config-source.ts';
-import type { Deck } from './deck.ts';
+import type { EngineContext } from './context.ts';
 import { handlers } from './handlers/index.ts';
-import type { Helm } from './helm.ts';
+import type { EngineParts } from './handler.ts';
 import type { Order } from './host.ts';
 import type { JobHandle } from './job-handle.ts';
-import { Lookout } from './lookout.ts';
+import { ProbeSchedule } from './probe-schedule.ts';
 import { MergeQueue } from './merge-queue.ts';
 import { MergeWatch } from './merge-watch.ts';
 import { Pool } from './pool.ts';
@@ -41,7 +41,7 @@ const AFTER_FAULT_MS = 3000;
 
 /** The thin layer that carries out the scheduler's decisions for one fleet. It wakes only on an event. */
 export class Engine {
-  private readonly helm: Helm;
+  private readonly parts: EngineParts;
   private readonly participants = new Set<Participant>();
   private readonly nextStart = new Alarm(() => this.refresh());
   private readonly nextLook = new Alarm(() => this.refresh());
@@ -53,7 +53,7 @@ export class Engine {
   static async open(location: FleetLocation, options: EngineOptions): Promise<Engine> {
     const engine = new Engine(location, options);
     await Promise.all(engine.handles().map(({ found }) => found));
-    const { mergeWatch, exclusively, onFault } = engine.helm;
+    const { mergeWatch, exclusively, onFault } = engine.parts;
     await exclusively(() => mergeWatch.look()).catch(onFault);
     return engine;
   }
@@ -61,7 +61,7 @@ export class Engine {
   private constructor(location: FleetLocation, { programs, catalog }: EngineOptions) {
     const onChange = (): void => void (this.wakeUp ??= setImmediate(() => this.refresh()));
     const onFault = (error: unknown): void => this.noteFault(error);
-    const deck: Deck = {
+    const context: EngineContext = {
       location,
       programs,
       onChange,
@@ -71,15 +71,15 @@ export class Engine {
       source: new ConfigSource(location, catalog, onChange),
       registry: new Registry(location, programs, onChange, onFault),
     };
-    const pool = new Pool(deck, (path) => [...this.participants].some((it) => it.openedWorktree === path));
-    const mergeQueue = new MergeQueue(deck, pool);
-    this.helm = {
-      ...deck,
+    const pool = new Pool(context, (path) => [...this.participants].some((it) => it.openedWorktree === path));
+    const mergeQueue = new MergeQueue(context, pool);
+    this.parts = {
+      ...context,
       pool,
       mergeQueue,
-      mergeWatch: new MergeWatch(deck, mergeQueue),
-      runs: new Runs(deck),
-      lookout: new Lookout(deck),
+      mergeWatch: new MergeWatch(context, mergeQueue),
+      runs: new Runs(context),
+      probes: new ProbeSchedule(context),
       situation: () => this.situation(),
     };
   }
@@ -87,17 +87,17 @@ export class Engine {
   async execute({ name, args, token, caller }: Order): Promise<unknown> {
     if (!Object.hasOwn(handlers, name))
       throw new FleetError('An older Fleet runs this fleet. Reload its window, and try again.');
-    return await handlers[name]({ ...this.helm, caller }, args as never, token);
+    return await handlers[name]({ ...this.parts, caller }, args as never, token);
   }
 
   /** Sends the participant a snapshot at once, and one after each change. Returns how to leave. */
   join(participant: Participant): () => void {
     this.participants.add(participant);
     if (participant.schedules) {
-      this.helm.source.watch();
-      this.helm.mergeWatch.watch();
+      this.parts.source.watch();
+      this.parts.mergeWatch.watch();
     }
-    this.helm.source.reload();
+    this.parts.source.reload();
     this.refresh();
     return () => this.participants.delete(participant);
   }
@@ -117,10 +117,10 @@ export class Engine {
 
   /** Runs go on, and the next engine finds them in the journal. `commands` are those still under way. */
   async close(commands: Promise<unknown>): Promise<void> {
-    const { journal, source, registry, mergeWatch, exclusively } = this.helm;
+    const { journal, source, registry, mergeWatch, exclusively } = this.parts;
     this.closed = true;
     source.close();
-    this.helm.mergeQueue.pullRequests.close();
+    this.parts.mergeQueue.pullRequests.close();
     await Promise.all([registry.close(), commands]);
     await Promise.all([mergeWatch.close(), exclusively(() => Promise.resolve())]);
     // The end of one job may start another, even now.
@@ -134,7 +134,7 @@ export class Engine {
   }
 
   private handles(): JobHandle[] {
-    const { runs, pool, mergeQueue } = this.helm;
+    const { runs, pool, mergeQueue } = this.parts;
     return [
       ...runs.handles.values(),
       ...pool.handles.values(),
@@ -144,35 +144,35 @@ export class Engine {
 
   private isScheduling(): boolean {
     const isWanted = [...this.participants].some(({ schedules }) => schedules);
-    return isWanted && !this.closed && !this.fault && isInstalled(this.helm.programs);
+    return isWanted && !this.closed && !this.fault && isInstalled(this.parts.programs);
   }
 
   private advance(): void {
-    const { journal } = this.helm;
+    const { journal } = this.parts;
     const isQueued = [...journal.state.missions.values()].some(({ state }) => state === 'queued');
-    if (isQueued) this.helm.lookout.beforePlacing();
+    if (isQueued) this.parts.probes.beforePlacing();
     let decisions = schedule(this.situation());
     while (this.carryOut(decisions)) decisions = schedule(this.situation());
-    this.helm.mergeQueue.advance();
-    this.helm.mergeWatch.compare();
-    this.helm.pool.removeDue();
+    this.parts.mergeQueue.advance();
+    this.parts.mergeWatch.compare();
+    this.parts.pool.removeDue();
     const waits = [...decisions.values()].filter((decision) => decision.kind === 'wait');
     this.nextStart.set(waits.reduce((soonest, { until = Infinity }) => Math.min(soonest, until), Infinity));
 
     // Spares and probes wait until no mission needs the machine for its own start.
-    const startingUntil = this.helm.runs.startingUntil();
+    const startingUntil = this.parts.runs.startingUntil();
     if (startingUntil > Date.now()) return this.nextLook.set(startingUntil);
-    if (journal.state.hasRun && (this.helm.runs.handles.size > 0 || waits.length === 0))
-      this.helm.pool.replenish();
-    this.nextLook.set(this.helm.lookout.inTheBackground(waits.length > 0), { punctual: false });
+    if (journal.state.hasRun && (this.parts.runs.handles.size > 0 || waits.length === 0))
+      this.parts.pool.replenish();
+    this.nextLook.set(this.parts.probes.inTheBackground(waits.length > 0), { punctual: false });
   }
 
   private situation(): Situation {
-    const { journal, source } = this.helm;
-    const awaitingUser = [...this.helm.runs.handles].filter(([, { status }]) => status.requests?.length);
+    const { journal, source } = this.parts;
+    const awaitingUser = [...this.parts.runs.handles].filter(([, { status }]) => status.requests?.length);
     return {
       missions: journal.state.missions,
-      ships: this.helm.lookout.standings(),
+      ships: this.parts.probes.standings(),
       awaitingUser: new Set(awaitingUser.map(([id]) => id)),
       policy: source.config.policy,
       now: Date.now(),
@@ -181,13 +181,13 @@ export class Engine {
 
   /** Says whether it changed anything. */
   private carryOut(decisions: Map<string, Decision>): boolean {
-    const { journal } = this.helm;
+    const { journal } = this.parts;
     let changed = false;
     for (const [id, record] of journal.state.missions) {
       const decision = decisions.get(id);
       if (decision?.kind === 'place')
-        this.helm.runs.start(record, decision, this.helm.pool.worktreeFor(record.worktree));
-      else if (decision?.kind === 'refuse') this.helm.runs.refuse(record, decision.reason);
+        this.parts.runs.start(record, decision, this.parts.pool.worktreeFor(record.worktree));
+      else if (decision?.kind === 'refuse') this.parts.runs.refuse(record, decision.reason);
       else continue;
       changed = true;
     }
@@ -195,7 +195,7 @@ export class Engine {
   }
 
   private snapshot(): FleetSnapshot {
-    const { location, journal, source } = this.helm;
+    const { location, journal, source } = this.parts;
     const situation = this.situation();
     const { ships, policy, now } = situation;
     return {
@@ -208,12 +208,12 @@ export class Engine {
         location,
         decisions: schedule(situation),
         held: orderLandings(journal.state.missions).held,
-        verifying: this.helm.mergeQueue.handle?.status.verifying ?? [],
+        verifying: this.parts.mergeQueue.handle?.status.verifying ?? [],
         clashes: describeClashes(journal.state.missions),
         configured: source.config.missions,
         records: journal.state.missions,
-        withPullRequest: this.helm.mergeQueue.pullRequests.viewer(),
-        statusOf: (id) => this.helm.runs.handles.get(id)?.status,
+        withPullRequest: this.parts.mergeQueue.pullRequests.viewer(),
+        statusOf: (id) => this.parts.runs.handles.get(id)?.status,
       }),
     };
   }
@@ -225,6 +225,6 @@ export class Engine {
       this.refresh();
     }, AFTER_FAULT_MS);
     this.fault = { message: messageOf(error), retry };
-    this.helm.onChange();
+    this.parts.onChange();
   }
 }

@@ -7,7 +7,7 @@ import { requeued, type JournalEvent } from '../state/events.ts';
 import { landsWhole, targetOf, type Batch, type MissionRecord } from '../state/records.ts';
 import { noteIn } from '../state/transcript-writer.ts';
 import { savedRef } from '../worktrees/work.ts';
-import type { Deck } from './deck.ts';
+import type { EngineContext } from './context.ts';
 import { JobHandle, launchJob } from './job-handle.ts';
 import type { Pool } from './pool.ts';
 import { PullRequests } from './pull-requests.ts';
@@ -22,16 +22,16 @@ export class MergeQueue {
   private isWithdrawing = false;
 
   constructor(
-    private readonly deck: Deck,
+    private readonly context: EngineContext,
     private readonly pool: Pool,
   ) {
-    this.pullRequests = new PullRequests(deck, this);
-    const { batch } = deck.journal.state;
+    this.pullRequests = new PullRequests(context, this);
+    const { batch } = context.journal.state;
     if (batch) this.watch(batch);
   }
 
   advance(): void {
-    const { journal, source } = this.deck;
+    const { journal, source } = this.context;
     if (journal.state.batch) return;
     if (source.config.merge.mode === 'pr') return this.pullRequests.advance();
     const { ready } = orderLandings(journal.state.missions);
@@ -64,7 +64,7 @@ export class MergeQueue {
   }
 
   launch(spec: LandingSpec | RoundSpec, ids: string[], tasks?: Batch['tasks']): void {
-    const { location, programs, journal } = this.deck;
+    const { location, programs, journal } = this.context;
     launchJob(location, programs, spec, (job) => {
       const batch = { job, target: spec.target, ids, tasks };
       journal.record({ type: 'batch', batch });
@@ -74,7 +74,7 @@ export class MergeQueue {
 
   /** Takes missions out of the queue. When this returns, each has either landed or will not. */
   async withdraw(ids: readonly string[]): Promise<void> {
-    const { journal } = this.deck;
+    const { journal } = this.context;
     const queued = ids.filter((id) => journal.state.missions.get(id)?.landing);
     journal.record(...queued.map((id) => ({ type: 'landing', id }) as const));
     if (!this.handle || !journal.state.batch?.ids.some((id) => ids.includes(id))) return;
@@ -88,14 +88,14 @@ export class MergeQueue {
   recordMerged(record: MissionRecord, commit: string, tip?: string): void {
     const { worktree, mission, key, publication } = record;
     // While it has a pull request open, it is GitHub that says so, and not the user's own branch.
-    if (this.deck.source.config.merge.mode === 'pr' && publication?.pullRequest?.state === 'open') return;
-    this.deck.journal.record({ type: 'merged', id: mission.id, commit, tip });
-    noteIn(this.deck.location, key, `Merged into ${targetOf(record)}, at ${commit.slice(0, 8)}.`);
+    if (this.context.source.config.merge.mode === 'pr' && publication?.pullRequest?.state === 'open') return;
+    this.context.journal.record({ type: 'merged', id: mission.id, commit, tip });
+    noteIn(this.context.location, key, `Merged into ${targetOf(record)}, at ${commit.slice(0, 8)}.`);
     if (worktree) this.pool.retireLater(worktree, savedRef(key));
   }
 
   private watch(batch: Batch): void {
-    const { location, journal, onChange, onFault } = this.deck;
+    const { location, journal, onChange, onFault } = this.context;
     this.isWithdrawing = false;
     this.handle = new JobHandle(location, batch.job, {
       onChange,
@@ -111,7 +111,7 @@ export class MergeQueue {
   }
 
   private async conclude({ ids, target }: Batch, { outcome, verdicts = {} }: JobStatus): Promise<void> {
-    const { location, journal } = this.deck;
+    const { location, journal } = this.context;
     for (const id of ids) {
       const record = journal.state.missions.get(id);
       const verdict = Object.hasOwn(verdicts, id) ? verdicts[id] : undefined;
@@ -143,7 +143,7 @@ export class MergeQueue {
     const isForAgent = kind === 'conflict' || (kind === 'broken' && landing.by === 'auto');
     const goesBack = isForAgent && landing.mends < MOST_MENDS;
     noteIn(
-      this.deck.location,
+      this.context.location,
       key,
       `Not merged. ${reason}${goesBack ? ' It goes back to its agent.' : ''}`,
       'warning',

@@ -9,7 +9,7 @@ import { trailersIn } from '../landing/trailers.ts';
 import { isSameBrief, missionTrailer } from '../state/brief.ts';
 import { targetOf, type MissionRecord } from '../state/records.ts';
 import { oneAtATime } from '../waiting.ts';
-import type { Deck } from './deck.ts';
+import type { EngineContext } from './context.ts';
 import { newKey } from './handlers/queueing.ts';
 import type { MergeQueue } from './merge-queue.ts';
 
@@ -23,15 +23,15 @@ export class MergeWatch {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly deck: Deck,
+    private readonly context: EngineContext,
     private readonly queue: MergeQueue,
   ) {}
 
   /** Looks again whenever the user's HEAD moves. */
   watch(): void {
-    const reflogs = join(this.deck.location.gitDir, 'logs');
+    const reflogs = join(this.context.location.gitDir, 'logs');
     if (this.watcher || !existsSync(reflogs)) return;
-    const { exclusively, onFault } = this.deck;
+    const { exclusively, onFault } = this.context;
     this.watcher = watch(reflogs, () => {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => void exclusively(() => this.look()).catch(onFault), SETTLE_MS);
@@ -39,7 +39,7 @@ export class MergeWatch {
   }
 
   async look(): Promise<void> {
-    const { location, journal, source } = this.deck;
+    const { location, journal, source } = this.context;
     const { missions } = journal.state;
     const head = await readHead(location.checkout);
     const targetFor = (mission: Mission): string | undefined =>
@@ -78,7 +78,7 @@ export class MergeWatch {
 
   /** Compares each newly finished mission with the others, in the background. */
   compare(): void {
-    const { location, journal, onFault } = this.deck;
+    const { location, journal, onFault } = this.context;
     for (const record of journal.state.missions.values()) {
       const { tip } = record.work;
       if (
@@ -111,7 +111,7 @@ export class MergeWatch {
     trailers: Record<string, string>,
   ): Promise<void> {
     if (done.length === 0) return;
-    const { checkout } = this.deck.location;
+    const { checkout } = this.context.location;
     const listed = await git(checkout, [
       'for-each-ref',
       `--merged=${tip}`,
@@ -134,7 +134,7 @@ export class MergeWatch {
     { work: { base, tip, branch = '' } }: MissionRecord,
     target: string,
   ): Promise<boolean> {
-    const { checkout } = this.deck.location;
+    const { checkout } = this.context.location;
     const latest = (await branchTip(checkout, branch)) ?? tip;
     if (!base || !latest) return false;
     const merged = await combine(checkout, target, { base, tip: latest, whole: false });
@@ -142,7 +142,7 @@ export class MergeWatch {
   }
 
   private isAtRest(record: MissionRecord): boolean {
-    const { missions, batch } = this.deck.journal.state;
+    const { missions, batch } = this.context.journal.state;
     const { id } = record.mission;
     return record.state === 'done' && missions.get(id) === record && !batch?.ids.includes(id);
   }

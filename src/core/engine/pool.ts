@@ -3,7 +3,7 @@ import type { JobRef, PoolEntry } from '../state/records.ts';
 import { dropCopy } from '../state/recovery.ts';
 import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
-import type { Deck } from './deck.ts';
+import type { EngineContext } from './context.ts';
 import { JobHandle, launchJob } from './job-handle.ts';
 
 type Chore = Extract<PoolEntry, { job: JobRef }>;
@@ -13,10 +13,11 @@ export class Pool {
   readonly handles = new Map<string, JobHandle>();
 
   constructor(
-    private readonly deck: Deck,
+    private readonly context: EngineContext,
     private readonly isOpenInWindow: (worktree: string) => boolean,
   ) {
-    for (const [worktree, entry] of deck.journal.state.pool) if ('job' in entry) this.watch(worktree, entry);
+    for (const [worktree, entry] of context.journal.state.pool)
+      if ('job' in entry) this.watch(worktree, entry);
   }
 
   /** A mission's own worktree if that is still there; otherwise a spare, or the place for a new one. */
@@ -27,7 +28,7 @@ export class Pool {
 
   /** Brings the number of spares to what the config asks for. */
   replenish(): void {
-    const { journal, source } = this.deck;
+    const { journal, source } = this.context;
     const lost = this.inState('ready').filter((spare) => !this.isOurs(spare));
     journal.record(...lost.map((worktree) => ({ type: 'pool', worktree }) as const));
 
@@ -41,7 +42,7 @@ export class Pool {
 
   /** Removes a worktree in the background, unless something in it would be lost. */
   retire(worktree: string, savedAs?: string): void {
-    const { journal, source } = this.deck;
+    const { journal, source } = this.context;
     if (!this.isOurs(worktree)) return journal.record({ type: 'pool', worktree });
     if (this.isOpenInWindow(worktree)) return this.retireLater(worktree, savedAs);
     dropCopy(worktree);
@@ -53,7 +54,7 @@ export class Pool {
   retireLater(worktree: string, savedAs?: string): void {
     const reason = this.isOpenInWindow(worktree) ? 'a window is open on it' : 'it has yet to be removed';
     if (this.isOurs(worktree)) dropCopy(worktree);
-    this.deck.journal.record({
+    this.context.journal.record({
       type: 'pool',
       worktree,
       entry: { state: 'kept', reason, savedAs, isDue: true },
@@ -61,7 +62,7 @@ export class Pool {
   }
 
   removeDue(): void {
-    for (const [worktree, entry] of this.deck.journal.state.pool) {
+    for (const [worktree, entry] of this.context.journal.state.pool) {
       if (entry.state === 'kept' && entry.isDue && !this.isOpenInWindow(worktree))
         this.retire(worktree, entry.savedAs);
     }
@@ -69,7 +70,7 @@ export class Pool {
 
   /** Removes a spare or a kept worktree now, or says why it stays. No spare replaces it until a mission runs. */
   async free(worktree: string): Promise<string | undefined> {
-    const { journal } = this.deck;
+    const { journal } = this.context;
     const before = journal.state.pool.get(worktree)?.state;
     if (before === 'ready' || before === 'preparing') journal.record({ type: 'spares-cleaned' });
     await this.handles.get(worktree)?.ended;
@@ -82,7 +83,7 @@ export class Pool {
   /** Waits for a worktree's removal to end. */
   async reasonItStayed(worktree: string): Promise<string | undefined> {
     await this.handles.get(worktree)?.ended;
-    const { pool, missions } = this.deck.journal.state;
+    const { pool, missions } = this.context.journal.state;
     const entry = pool.get(worktree);
     if (entry) return entry.state === 'kept' ? entry.reason : 'a runner is still at work on it';
     const taker = [...missions.values()].find((record) => record.worktree === worktree);
@@ -90,7 +91,7 @@ export class Pool {
   }
 
   private start(state: Chore['state'], spec: SpareSpec | RemovalSpec, savedAs?: string): void {
-    const { location, programs, journal } = this.deck;
+    const { location, programs, journal } = this.context;
     launchJob(location, programs, spec, (job) => {
       const entry = { state, job, savedAs };
       journal.record({ type: 'pool', worktree: spec.worktree, entry });
@@ -99,7 +100,7 @@ export class Pool {
   }
 
   private watch(worktree: string, chore: Chore): void {
-    const { location, journal, onFault } = this.deck;
+    const { location, journal, onFault } = this.context;
     const onEnd = async ({ outcome }: JobStatus): Promise<void> => {
       if (!outcome) await clearStaleLocks(worktree);
       const reason = outcome?.reason ?? 'its removal was cut short';
@@ -117,19 +118,19 @@ export class Pool {
   }
 
   private reserve(): string {
-    const { missions, pool } = this.deck.journal.state;
+    const { missions, pool } = this.context.journal.state;
     const known = [...pool.keys(), ...[...missions.values()].flatMap(({ worktree }) => worktree ?? [])];
-    return reserveWorktree(this.deck.location, known);
+    return reserveWorktree(this.context.location, known);
   }
 
   private inState(state: PoolEntry['state']): string[] {
-    return [...this.deck.journal.state.pool]
+    return [...this.context.journal.state.pool]
       .filter(([, entry]) => entry.state === state)
       .map(([path]) => path);
   }
 
   private isOurs(worktree: string): boolean {
     const stamp = readStamp(worktree);
-    return stamp?.fleet === this.deck.location.folder && !stamp.isDock;
+    return stamp?.fleet === this.context.location.folder && !stamp.isDock;
   }
 }

@@ -10,7 +10,7 @@ import { landsWhole, targetOf, type Batch, type Landing, type MissionRecord } fr
 import { noteIn } from '../state/transcript-writer.ts';
 import { untilAborted } from '../waiting.ts';
 import { Alarm } from './alarm.ts';
-import type { Deck } from './deck.ts';
+import type { EngineContext } from './context.ts';
 import type { MergeQueue } from './merge-queue.ts';
 import type { MissionView } from './snapshot.ts';
 
@@ -22,7 +22,7 @@ export class PullRequests {
   private readonly controller = new AbortController();
   /** Aborts when the engine closes, which sends a waiting command on to the next one. */
   readonly closing = this.controller.signal;
-  private readonly nextPoll = new Alarm(() => this.deck.onChange());
+  private readonly nextPoll = new Alarm(() => this.context.onChange());
   /** By the record's key. */
   private readonly lookedAt = new Map<string, number>();
   private readonly tried = new WeakSet<Landing>();
@@ -30,7 +30,7 @@ export class PullRequests {
   private deaths = 0;
 
   constructor(
-    private readonly deck: Deck,
+    private readonly context: EngineContext,
     private readonly queue: MergeQueue,
   ) {}
 
@@ -38,13 +38,13 @@ export class PullRequests {
     if (this.isStarting) return;
     this.isStarting = true;
     void this.start()
-      .catch(this.deck.onFault)
+      .catch(this.context.onFault)
       .finally(() => (this.isStarting = false));
   }
 
   /** Looks at every pull request, and offers again what was refused. Returns when that is done. */
   async refresh(): Promise<void> {
-    const { journal } = this.deck;
+    const { journal } = this.context;
     await this.roundEnded();
     const stale = new Set<MissionRecord>();
     for (const [id, record] of journal.state.missions) {
@@ -69,7 +69,7 @@ export class PullRequests {
     const fault =
       outcome?.reason ?? (this.deaths >= MOST_DEATHS && 'The process that talks to GitHub keeps dying.');
     for (const [index, id] of ids.entries()) {
-      const record = this.deck.journal.state.missions.get(id);
+      const record = this.context.journal.state.missions.get(id);
       const task = tasks?.[index];
       if (!record || !task || record.state === 'merged') continue;
       const receipt = receipts[record.key];
@@ -93,7 +93,7 @@ export class PullRequests {
 
   /** Says whether a round is under way. It waits for a command that may be about to discard or resume a mission. */
   private start(stale = new Set<MissionRecord>()): Promise<boolean> {
-    const { journal, source, exclusively } = this.deck;
+    const { journal, source, exclusively } = this.context;
     return exclusively(() => {
       if (!this.isOn() || this.closing.aborted) return Promise.resolve(false);
       const wanted = journal.state.batch ? [] : this.wanted(stale);
@@ -116,7 +116,7 @@ export class PullRequests {
   }
 
   private wanted(stale: ReadonlySet<MissionRecord>): { record: MissionRecord; parcel: Parcel }[] {
-    const records = [...this.deck.journal.state.missions.values()].filter(targetOf);
+    const records = [...this.context.journal.state.missions.values()].filter(targetOf);
     const standingOf = this.standings();
     this.nextPoll.set(
       records.reduce((soonest, it) => Math.min(soonest, this.pollTime(it)), Infinity),
@@ -137,7 +137,7 @@ export class PullRequests {
   ): Parcel['task'] {
     if (state !== 'done' || obstacle) return 'look';
     const isIn = (id: string): boolean =>
-      (this.deck.journal.state.missions.get(id)?.state ?? 'merged') === 'merged';
+      (this.context.journal.state.missions.get(id)?.state ?? 'merged') === 'merged';
     if (landing && !landing.blocked && !stacksOn && mission.depends.every(isIn)) return 'merge';
     return isDue ? 'offer' : 'look';
   }
@@ -158,14 +158,14 @@ export class PullRequests {
     { situation, stacksOn, merged }: Standing,
     task: Parcel['task'],
   ): Parcel {
-    const { missions, discarded } = this.deck.journal.state;
+    const { missions, discarded } = this.context.journal.state;
     const { key, mission, worktree, work, landing, publication = {} } = record;
     const earlier = discarded.get(mission.id);
     return {
       ...{ key, mission, worktree, work, landing, publication, task, situation, stacksOn },
       isDone: record.state === 'done',
       whole: landsWhole(record, missions),
-      ship: this.deck.source.config.ships.find(({ id }) => id === record.ship),
+      ship: this.context.source.config.ships.find(({ id }) => id === record.ship),
       replaces: earlier?.work.branch === work.branch ? earlier?.publication : undefined,
       mergedPrerequisites: merged.map((it) => ({
         builtOn: work.builtOn?.[it.mission.id],
@@ -176,7 +176,7 @@ export class PullRequests {
   }
 
   private note(record: MissionRecord, { publication, next }: Receipt): void {
-    const { journal, location } = this.deck;
+    const { journal, location } = this.context;
     const { key, mission, landing, publication: before } = record;
     const { pullRequest, pushed, refusal } = publication;
     if (pullRequest && pushed?.commit !== before?.pushed?.commit)
@@ -197,7 +197,7 @@ export class PullRequests {
   }
 
   private standings(): (record: MissionRecord) => Standing {
-    const { journal, source } = this.deck;
+    const { journal, source } = this.context;
     const listed = new Map(source.config.missions.map((mission) => [mission.id, mission]));
     return standings(journal.state.missions, ({ mission }) =>
       isSameBrief(mission, listed.get(mission.id) ?? mission),
@@ -210,6 +210,6 @@ export class PullRequests {
   }
 
   private isOn(): boolean {
-    return this.deck.source.config.merge.mode === 'pr';
+    return this.context.source.config.merge.mode === 'pr';
   }
 }

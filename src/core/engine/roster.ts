@@ -3,13 +3,13 @@ import type { Mission } from '../config/types.ts';
 import { UsageError } from '../errors.ts';
 import { isSameBrief } from '../state/brief.ts';
 import { isFinished, type MissionRecord } from '../state/records.ts';
-import type { Deck } from './deck.ts';
+import type { EngineContext } from './context.ts';
 
 /** The missions that a fleet knows of: those in the config, and those that only the journal still has. */
 export class Roster {
   private readonly configured: Map<string, Mission>;
 
-  static of({ source, journal }: Deck): Roster {
+  static of({ source, journal }: EngineContext): Roster {
     return new Roster(source.config.missions, journal.state.missions);
   }
 

@@ -17,7 +17,7 @@ import { transcriptPath } from '../state/transcript.ts';
 import { clearStaleLocks, isCheckedOut } from '../worktrees/checkout.ts';
 import { savedRef, saveWork } from '../worktrees/work.ts';
 import { aftermath } from './aftermath.ts';
-import type { Deck } from './deck.ts';
+import type { EngineContext } from './context.ts';
 import { JobHandle, launchJob } from './job-handle.ts';
 
 /** A runner gets this long to stop in good order. What is left of five seconds is for the sweep. */
@@ -32,14 +32,14 @@ export class Runs {
   /** By mission id: the environment of whoever queued it. It may hold secrets, so it is never stored. */
   readonly environments = new Map<string, NodeJS.ProcessEnv | undefined>();
 
-  constructor(private readonly deck: Deck) {
-    const { location, journal } = deck;
+  constructor(private readonly context: EngineContext) {
+    const { location, journal } = context;
     if (journal.isSuspect) journal.record(...recoverRecords(location, journal.state));
     for (const record of journal.state.missions.values()) if (record.run) this.watch(record, record.run);
   }
 
   start(record: MissionRecord, { ship, level, model, metered, reason }: Place, worktree: string): void {
-    const { location, programs, journal, source } = this.deck;
+    const { location, programs, journal, source } = this.context;
     const { key, mission, unattended, errand, work, messages } = record;
     const origin = originFor(record, journal.state.missions);
     const spec: RunSpec = {
@@ -60,7 +60,7 @@ export class Runs {
 
   /** Fails a queued mission that no ship can take. */
   refuse({ key, mission }: MissionRecord, reason: string): void {
-    const { location, journal } = this.deck;
+    const { location, journal } = this.context;
     appendToTranscript(transcriptPath(location, key), {
       type: 'run-ended',
       at: Date.now(),
@@ -75,14 +75,14 @@ export class Runs {
     const { id } = record.mission;
     const handle = this.handles.get(id);
     if (!handle) return;
-    if (!record.run?.stopping) this.deck.journal.record({ type: 'stop-requested', id });
+    if (!record.run?.stopping) this.context.journal.record({ type: 'stop-requested', id });
     await this.enforceStop(handle);
   }
 
   /** Until when some run needs the machine for its start. Not every adapter shows when that is over. */
   startingUntil(): number {
     const starting = [...this.handles].filter(([, { status }]) => !status.hasAnswered);
-    const times = starting.map(([id]) => this.deck.journal.state.missions.get(id)?.run?.startedAt ?? 0);
+    const times = starting.map(([id]) => this.context.journal.state.missions.get(id)?.run?.startedAt ?? 0);
     return Math.max(0, ...times) + LONGEST_START_MS;
   }
 
@@ -92,13 +92,13 @@ export class Runs {
 
   private async enforceStop(handle: JobHandle): Promise<void> {
     handle.runner?.notify('stop', null);
-    const deadline = setTimeout(() => void handle.kill().catch(this.deck.onFault), STOP_PATIENCE_MS);
+    const deadline = setTimeout(() => void handle.kill().catch(this.context.onFault), STOP_PATIENCE_MS);
     await handle.ended;
     clearTimeout(deadline);
   }
 
   private watch(record: MissionRecord, run: ActiveRun): void {
-    const { location, onChange, onFault } = this.deck;
+    const { location, onChange, onFault } = this.context;
     const handle = new JobHandle(location, run.job, {
       onChange,
       onFault,
@@ -116,7 +116,7 @@ export class Runs {
     status: JobStatus,
     lastWords: string,
   ): Promise<void> {
-    const { location, journal, registry, source } = this.deck;
+    const { location, journal, registry, source } = this.context;
     const { outcome, work = record.work, usage = {}, delivered = [], refusals = [] } = status;
     const { worktree, key, mission } = record;
     // This is called again after a fault, which may have come once the end was journalled.
@@ -160,7 +160,7 @@ export class Runs {
   }
 
   private prerequisite(id: string, dependant: MissionRecord): Prerequisite {
-    const record = this.deck.journal.state.missions.get(id);
+    const record = this.context.journal.state.missions.get(id);
     const { summary, tip, branch } = record?.work ?? {};
     const isInTarget = record?.state === 'merged' && targetOf(record) === targetOf(dependant);
     return isInTarget ? { id, summary } : { id, summary, tip, branch };

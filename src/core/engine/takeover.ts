@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { musterCrew, type AdapterLoader } from '../adapter/crew.ts';
+import { loadShip, type AdapterLoader } from '../adapter/load-ship.ts';
 import { FleetError } from '../errors.ts';
 import { jobMarker } from '../process/environment.ts';
 import { worktreeVariables } from '../worktrees/setup.ts';
@@ -13,7 +13,7 @@ export async function takeOverHere(session: FleetSession, id: string, load: Adap
     { id },
   );
   try {
-    const { adapter, account } = await musterCrew(ship, session.location, load);
+    const { adapter, account } = await loadShip(ship, session.location, load);
     if (!adapter.terminal) throw new FleetError(`The agent of ship ${ship.id} has no terminal interface.`);
     const { command, args, env } = await adapter.terminal(conversationId, { ...options, cwd, account });
     const marked = { ...env, ...worktreeVariables(worktree, base, id), ...jobMarker(takeoverId) };

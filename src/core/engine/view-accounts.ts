@@ -2,7 +2,7 @@ import { forecast } from '../accounts/forecast.ts';
 import { describeGate, hasReset, headroomOf, resetOf, type Gate } from '../accounts/headroom.ts';
 import type { Standing } from '../accounts/registry.ts';
 import { isMetered } from '../routing/fit.ts';
-import type { Policy } from '../routing/passenger.ts';
+import type { Policy } from '../routing/request.ts';
 import { offerOf } from '../routing/strategy.ts';
 import type { AccountView, ShipView, WindowView } from './snapshot.ts';
 

@@ -13,15 +13,15 @@ import { objectionTo } from './inspect.ts';
 import type { Candidate } from './protocol.ts';
 
 /** A candidate whose branch holds all of its work, and nothing that must stay out of the target. */
-export type Cleared = Candidate & Contribution & { id: string };
+export type Vetted = Candidate & Contribution & { id: string };
 
 /** Throws a FleetError that says why the mission cannot land. `startupFiles` are those of all agents. */
-export async function clear(
+export async function vet(
   job: Job,
   candidate: Candidate,
   target: string,
   startupFiles: () => Promise<string[]>,
-): Promise<Cleared> {
+): Promise<Vetted> {
   const { checkout } = job.location;
   const { mission, worktree, work, landing, whole } = candidate;
   const { branch = '', base } = work;

@@ -11,7 +11,7 @@ import { paragraphs } from '../runner/prompts.ts';
 import { missionTrailer } from '../state/brief.ts';
 import { appendToTranscript } from '../state/transcript-writer.ts';
 import { transcriptPath } from '../state/transcript.ts';
-import { clear, type Cleared } from './candidates.ts';
+import { vet, type Vetted } from './candidates.ts';
 import { combine } from './combine.ts';
 import { changedFiles } from './inspect.ts';
 import type { LandingSpec, Verdict } from './protocol.ts';
@@ -20,7 +20,7 @@ import { inTheWay, Target } from './target.ts';
 interface Stack {
   /** The target's tip, with a commit on top for each mission. */
   head: string;
-  missions: Cleared[];
+  missions: Vetted[];
 }
 
 /** Lands a batch: it verifies all of it at once on the target's tip, and splits it in two when that fails. */
@@ -41,14 +41,14 @@ export class Lander {
 
   async landAll(): Promise<Ending> {
     const [tip, inUse] = await Promise.all([this.target.tip(), this.target.filesInUse()]);
-    const batch: Cleared[] = [];
+    const batch: Vetted[] = [];
     for (const candidate of this.spec.candidates) {
       try {
-        const cleared = await clear(this.job, candidate, tip, this.startupFiles);
-        const files = inUse.size > 0 ? await changedFiles(this.checkout, cleared.base, cleared.tip) : [];
+        const vetted = await vet(this.job, candidate, tip, this.startupFiles);
+        const files = inUse.size > 0 ? await changedFiles(this.checkout, vetted.base, vetted.tip) : [];
         const overlap = files.filter((file) => inUse.has(file));
         if (overlap.length > 0) throw new FleetError(inTheWay(overlap));
-        batch.push(cleared);
+        batch.push(vetted);
       } catch (error) {
         this.job.signal.throwIfAborted();
         if (!(error instanceof FleetError)) throw error;
@@ -59,7 +59,7 @@ export class Lander {
     return { state: 'done' };
   }
 
-  private async land(batch: readonly Cleared[]): Promise<void> {
+  private async land(batch: readonly Vetted[]): Promise<void> {
     const tip = await this.target.tip();
     const { head, missions } = await this.stack(tip, batch);
     const [first] = missions;
@@ -78,7 +78,7 @@ export class Lander {
   }
 
   /** Leaves out a mission that conflicts, and one whose prerequisite in this batch is not going in. */
-  private async stack(tip: string, batch: readonly Cleared[]): Promise<Stack> {
+  private async stack(tip: string, batch: readonly Vetted[]): Promise<Stack> {
     const stack: Stack = { head: tip, missions: [] };
     const candidates = new Set(this.spec.candidates.map(({ mission }) => mission.id));
     const isIn = (id: string): boolean =>
@@ -109,7 +109,7 @@ export class Lander {
   }
 
   private async commit(
-    { mission, work, tip }: Cleared,
+    { mission, work, tip }: Vetted,
     tree: string,
     parent: string,
     squash: boolean,
@@ -126,11 +126,7 @@ export class Lander {
   }
 
   /** Runs each of the missions' checks on `head`. Gives a verdict unless all pass. */
-  private async verify(
-    tip: string,
-    head: string,
-    missions: readonly Cleared[],
-  ): Promise<Verdict | undefined> {
+  private async verify(tip: string, head: string, missions: readonly Vetted[]): Promise<Verdict | undefined> {
     const { settings } = this.spec;
     const seen = new Set<string>();
     this.job.reporter.record({ verifying: missions.map(({ id }) => id) });
@@ -157,7 +153,7 @@ export class Lander {
   private async move(
     tip: string,
     head: string,
-    missions: readonly Cleared[],
+    missions: readonly Vetted[],
   ): Promise<'done' | 'moved-on' | Verdict> {
     for (const mission of missions)
       this.judge(mission.id, { kind: 'landing', commit: head, tip: mission.tip });
@@ -171,7 +167,7 @@ export class Lander {
     this.job.reporter.record({ verdicts: Object.fromEntries(this.verdicts) });
   }
 
-  private show({ key }: Cleared, command: string, { tail }: ShellResult): void {
+  private show({ key }: Vetted, command: string, { tail }: ShellResult): void {
     const id = `landing-${Date.now()}`;
     appendToTranscript(
       transcriptPath(this.job.location, key),

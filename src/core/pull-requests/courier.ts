@@ -1,6 +1,6 @@
 import { FleetError } from '../errors.ts';
 import { branchTip, isAncestor } from '../git/refs.ts';
-import { clear } from '../landing/candidates.ts';
+import { vet } from '../landing/candidates.ts';
 import { objectionTo } from '../landing/inspect.ts';
 import type { Job } from '../runner/job.ts';
 import { describeMission } from './describe.ts';
@@ -74,7 +74,7 @@ export class Courier {
     if (task !== 'merge' || !landing) return (await branchTip(this.checkout, this.branch)) ?? this.verified;
     const noStartupFiles = (): Promise<string[]> => Promise.resolve([]);
     const against = work.base ?? this.verified;
-    return (await clear(this.round.job, { ...this.parcel, landing }, against, noStartupFiles)).tip;
+    return (await vet(this.round.job, { ...this.parcel, landing }, against, noStartupFiles)).tip;
   }
 
   private async offer(known?: Details): Promise<Details> {

@@ -1,9 +1,9 @@
 import { describeGate } from '../accounts/headroom.ts';
 import type { MissionRecord } from '../state/records.ts';
 import { screen } from './fit.ts';
-import type { Berth, Passenger } from './passenger.ts';
+import type { Candidate, RouteRequest } from './request.ts';
 import { route } from './router.ts';
-import { passengerOf, schedule, type Situation } from './scheduler.ts';
+import { requestOf, schedule, type Situation } from './scheduler.ts';
 import { offerOf, type Offer } from './strategy.ts';
 
 export interface Explanation {
@@ -27,8 +27,8 @@ export function explain(situation: Situation, queued: readonly MissionRecord[]):
 
   return queued.map((record) => {
     const { id } = record.mission;
-    const passenger = passengerOf(record);
-    const inItsTurn = route(passenger, idle, situation.policy, situation.now);
+    const request = requestOf(record);
+    const inItsTurn = route(request, idle, situation.policy, situation.now);
     const atOnce = decisions.get(id) ?? inItsTurn;
     const place = [atOnce, inItsTurn].find((decision) => decision.kind === 'place');
     const isSettled = atOnce.kind === 'place' || atOnce.reason === inItsTurn.reason;
@@ -37,16 +37,20 @@ export function explain(situation: Situation, queued: readonly MissionRecord[]):
       ship: place?.ship.id,
       model: place?.model,
       reason: isSettled ? atOnce.reason : `${atOnce.reason}. Then: ${inItsTurn.reason}`,
-      ships: verdicts(passenger, idle, situation),
+      ships: verdicts(request, idle, situation),
     };
   });
 }
 
-function verdicts(passenger: Passenger, berths: Berth[], { policy, now }: Situation): Explanation['ships'] {
-  const { misfit } = screen(passenger, berths, policy);
-  return berths.map((berth) => ({
-    id: berth.ship.id,
-    verdict: misfit(berth) ?? describeOffer(offerOf(berth, passenger.mission.model, policy, now), now),
+function verdicts(
+  request: RouteRequest,
+  candidates: Candidate[],
+  { policy, now }: Situation,
+): Explanation['ships'] {
+  const { misfit } = screen(request, candidates, policy);
+  return candidates.map((candidate) => ({
+    id: candidate.ship.id,
+    verdict: misfit(candidate) ?? describeOffer(offerOf(candidate, request.mission.model, policy, now), now),
   }));
 }
 

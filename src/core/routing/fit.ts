@@ -1,66 +1,67 @@
 import type { PermissionLevel } from '../adapter/contract.ts';
 import { LEVELS } from '../config/levels.ts';
 import type { Ship } from '../config/types.ts';
-import type { Berth, Passenger, Policy } from './passenger.ts';
+import type { Candidate, RouteRequest, Policy } from './request.ts';
 
 export interface Screening {
   /** The ships of the kind that the mission asks for. */
-  matching: Berth[];
+  matching: Candidate[];
   /** Those of them that could take it, given quota and a slot. */
-  able: Berth[];
+  able: Candidate[];
   misfit: Misfit;
 }
 
 /** Says why a ship is no use to a mission, however long it waits. Continues a sentence about the ship. */
-type Misfit = (berth: Berth) => string | undefined;
+type Misfit = (candidate: Candidate) => string | undefined;
 
 /** Sorts the ships by all that does not pass with time. */
-export function screen(passenger: Passenger, berths: readonly Berth[], policy: Policy): Screening {
-  const request = byRequest(passenger, berths);
-  const matching = berths.filter((berth) => !request(berth));
-  const loyalty = byLoyalty(passenger, matching, policy);
-  const permissions = byPermissions(passenger, matching);
-  const billing = byBilling(passenger, matching, policy);
-  const misfit: Misfit = (berth) =>
-    request(berth) ??
-    loyalty(berth) ??
-    permissions(berth) ??
-    (berth.problem ? `cannot work: ${berth.problem}` : billing(berth));
-  return { matching, able: matching.filter((berth) => !misfit(berth)), misfit };
+export function screen(request: RouteRequest, candidates: readonly Candidate[], policy: Policy): Screening {
+  const choice = byRequest(request, candidates);
+  const matching = candidates.filter((candidate) => !choice(candidate));
+  const loyalty = byLoyalty(request, matching, policy);
+  const permissions = byPermissions(request, matching);
+  const billing = byBilling(request, matching, policy);
+  const misfit: Misfit = (candidate) =>
+    choice(candidate) ??
+    loyalty(candidate) ??
+    permissions(candidate) ??
+    (candidate.problem ? `cannot work: ${candidate.problem}` : billing(candidate));
+  return { matching, able: matching.filter((candidate) => !misfit(candidate)), misfit };
 }
 
 /** Whether a ship is the kind that the mission asks for, by `agent` and `model`. */
-function byRequest({ mission, last, placement }: Passenger, berths: readonly Berth[]): Misfit {
+function byRequest({ mission, last, placement }: RouteRequest, candidates: readonly Candidate[]): Misfit {
   const { agent, model } = mission;
   if (placement?.ship)
     return ({ ship }) => (ship.id === placement.ship ? undefined : 'is not the ship that you chose');
 
-  const named = berths.filter(({ ship }) => !agent || isNamed(ship, agent));
+  const named = candidates.filter(({ ship }) => !agent || isNamed(ship, agent));
   // Vendors list only some of their models. One that nobody lists stays with the vendor that first took it.
-  const isListed = model !== undefined && named.some((berth) => offers(berth, model));
-  const lastAdapter = berths.find(({ ship }) => ship.id === last?.ship)?.ship.adapter;
-  return (berth) => {
-    if (agent && !isNamed(berth.ship, agent)) return `is not what the mission's agent key names (${agent})`;
+  const isListed = model !== undefined && named.some((candidate) => offers(candidate, model));
+  const lastAdapter = candidates.find(({ ship }) => ship.id === last?.ship)?.ship.adapter;
+  return (candidate) => {
+    if (agent && !isNamed(candidate.ship, agent))
+      return `is not what the mission's agent key names (${agent})`;
     if (!model) return undefined;
     const hasModel = isListed
-      ? offers(berth, model)
-      : berth.ship.adapter === (lastAdapter ?? berth.ship.adapter);
+      ? offers(candidate, model)
+      : candidate.ship.adapter === (lastAdapter ?? candidate.ship.adapter);
     return hasModel ? undefined : `does not offer ${model}`;
   };
 }
 
 /** A mission that names no level is taken to edit, unless none of its ships may. */
-function byPermissions(passenger: Passenger, matching: readonly Berth[]): Misfit {
-  const { mission, last } = passenger;
+function byPermissions(request: RouteRequest, matching: readonly Candidate[]): Misfit {
+  const { mission, last } = request;
   const wanted = mission.permissions ?? last?.level;
   const needsToEdit = wanted
     ? wanted !== 'read-only'
     : matching.some(({ ship }) => ship.permissions !== 'read-only');
-  const enforcedSoFar = passenger.placement?.ship
+  const enforcedSoFar = request.placement?.ship
     ? []
     : matching.find(({ ship }) => ship.id === last?.ship)?.levels;
   return ({ ship, levels }) => {
-    const level = levelOn(ship, passenger);
+    const level = levelOn(ship, request);
     if (needsToEdit && level === 'read-only' && ship.id !== last?.ship) return 'may only read';
     // A move to a ship that holds its agent to nothing would raise the level in all but name.
     const mustEnforce = level === 'read-only' || (level === 'edit' && enforcedSoFar?.includes(level));
@@ -69,33 +70,34 @@ function byPermissions(passenger: Passenger, matching: readonly Berth[]): Misfit
 }
 
 /** Nobody with a subscription is billed by the token unasked, not even while that subscription is out. */
-function byBilling({ placement }: Passenger, matching: readonly Berth[], policy: Policy): Misfit {
+function byBilling({ placement }: RouteRequest, matching: readonly Candidate[], policy: Policy): Misfit {
   const isGuarded = matching.some(({ hasSubscription }) => hasSubscription);
   const silent = matching.find(
-    (berth) => isMetered(berth) && !berth.auth && !berth.problem && berth.isSilent,
+    (candidate) => isMetered(candidate) && !candidate.auth && !candidate.problem && candidate.isSilent,
   );
-  return (berth) => {
-    if (policy.use_metered || placement?.ship || !isMetered(berth)) return undefined;
-    if (!isGuarded) return silent && berth.auth && `is metered, and ${silent.ship.id} may be a subscription`;
-    return berth.hasSubscription
+  return (candidate) => {
+    if (policy.use_metered || placement?.ship || !isMetered(candidate)) return undefined;
+    if (!isGuarded)
+      return silent && candidate.auth && `is metered, and ${silent.ship.id} may be a subscription`;
+    return candidate.hasSubscription
       ? 'has lost its subscription login and would be billed by the token: sign in again, or set policy.use_metered'
       : 'is metered, and policy.use_metered is off';
   };
 }
 
 /** Unless `on_limit` is `move`, a mission that has begun stays on its ship. */
-function byLoyalty({ last }: Passenger, matching: readonly Berth[], { on_limit }: Policy): Misfit {
+function byLoyalty({ last }: RouteRequest, matching: readonly Candidate[], { on_limit }: Policy): Misfit {
   const isBound = on_limit !== 'move' && matching.some(({ ship }) => ship.id === last?.ship);
   return ({ ship }) =>
     isBound && ship.id !== last?.ship ? `did not begin it, and policy.on_limit is ${on_limit}` : undefined;
 }
 
-export function isMetered({ ship, auth }: Pick<Berth, 'ship' | 'auth'>): boolean {
+export function isMetered({ ship, auth }: Pick<Candidate, 'ship' | 'auth'>): boolean {
   return ship.billing !== 'free' && auth?.mode !== 'subscription';
 }
 
 /** The narrowest of the ship's level and the mission's. A move never raises it. */
-export function levelOn(ship: Ship, { mission, last }: Passenger): PermissionLevel {
+export function levelOn(ship: Ship, { mission, last }: RouteRequest): PermissionLevel {
   const limits = [ship.permissions, mission.permissions, last?.ship === ship.id ? undefined : last?.level];
   return LEVELS.find((level) => limits.includes(level)) ?? ship.permissions;
 }
@@ -105,7 +107,7 @@ export function isNamed(ship: Ship, name: string): boolean {
 }
 
 /** A short name such as `opus` also stands for the full ids that hold it as a word. */
-function offers({ ship, models = [] }: Berth, model: string): boolean {
+function offers({ ship, models = [] }: Candidate, model: string): boolean {
   const words = model.split(/[^\w.]/);
   return ship.model === model || models.some(({ id }) => id === model || words.includes(id));
 }

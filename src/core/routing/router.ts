@@ -3,7 +3,7 @@ import type { PermissionLevel } from '../adapter/contract.ts';
 import type { Ship } from '../config/types.ts';
 import { listSome } from '../format.ts';
 import { isMetered, levelOn, screen, type Screening } from './fit.ts';
-import type { Berth, Passenger, Policy } from './passenger.ts';
+import type { Candidate, RouteRequest, Policy } from './request.ts';
 import { choose, offerOf, type Offer } from './strategy.ts';
 
 export type Route =
@@ -27,66 +27,71 @@ export interface Place {
 const WORTH_WAITING_MS = 10 * 60_000;
 
 /** Chooses a ship for one mission, and says why. */
-export function route(passenger: Passenger, berths: readonly Berth[], policy: Policy, now: number): Route {
-  const screening = screen(passenger, berths, policy);
+export function route(
+  request: RouteRequest,
+  candidates: readonly Candidate[],
+  policy: Policy,
+  now: number,
+): Route {
+  const screening = screen(request, candidates, policy);
   const { matching, able } = screening;
 
   const undecided = matching.filter(({ undecidedUntil = 0 }) => undecidedUntil > now);
   if (undecided.length > 0) return waitForProbes(undecided, undecided[0]?.undecidedUntil);
   const unheard = matching.filter(({ checking, problem, auth }) => checking && (problem || !auth));
-  if (able.length === 0) return unheard.length > 0 ? waitForProbes(unheard) : refuse(passenger, screening);
+  if (able.length === 0) return unheard.length > 0 ? waitForProbes(unheard) : refuse(request, screening);
 
-  const offers = able.map((berth) => offerOf(berth, passenger.mission.model, policy, now));
-  const own = offers.find(({ berth }) => berth.ship.id === passenger.last?.ship);
-  const eligible = own && staysWith(own, passenger, now) ? [own] : offers;
-  const choice = choose(startable(eligible, passenger), policy, now);
-  if (!choice) return waitForShips(eligible, passenger, now);
+  const offers = able.map((candidate) => offerOf(candidate, request.mission.model, policy, now));
+  const own = offers.find(({ candidate }) => candidate.ship.id === request.last?.ship);
+  const eligible = own && staysWith(own, request, now) ? [own] : offers;
+  const choice = choose(startable(eligible, request), policy, now);
+  if (!choice) return waitForShips(eligible, request, now);
 
-  const { berth, model } = choice.offer;
+  const { candidate, model } = choice.offer;
   // One of the others may yet turn out to be a subscription.
-  if (isMetered(berth) && !policy.use_metered && unheard.some((other) => other !== berth))
+  if (isMetered(candidate) && !policy.use_metered && unheard.some((other) => other !== candidate))
     return waitForProbes(unheard);
 
-  const why = overriding(choice.offer, own, passenger) ?? choice.why;
+  const why = overriding(choice.offer, own, request) ?? choice.why;
   return {
     kind: 'place',
-    reason: `On ${berth.ship.id}${model ? ` with ${model}` : ''}: ${why}`,
-    ship: berth.ship,
-    level: levelOn(berth.ship, passenger),
+    reason: `On ${candidate.ship.id}${model ? ` with ${model}` : ''}: ${why}`,
+    ship: candidate.ship,
+    level: levelOn(candidate.ship, request),
     model,
-    metered: policy.use_metered || isMetered(berth),
+    metered: policy.use_metered || isMetered(candidate),
   };
 }
 
 /** A conversation is worth a wait for a slot, but a mission that a limit threw out takes the first that is free. */
-function staysWith({ gate, berth }: Offer, { displaced, placement }: Passenger, now: number): boolean {
+function staysWith({ gate, candidate }: Offer, { displaced, placement }: RouteRequest, now: number): boolean {
   if (gate) return !placement?.anyway && !gate.isGuess && gate.until - now <= WORTH_WAITING_MS;
-  return berth.hasFreeSlot || !displaced;
+  return candidate.hasFreeSlot || !displaced;
 }
 
 /** "Run anyway" turns to an account that is out only when no other is free. */
-function startable(offers: readonly Offer[], { placement }: Passenger): Offer[] {
-  const free = offers.filter(({ berth }) => berth.hasFreeSlot);
+function startable(offers: readonly Offer[], { placement }: RouteRequest): Offer[] {
+  const free = offers.filter(({ candidate }) => candidate.hasFreeSlot);
   const withQuota = free.filter(({ gate }) => !gate);
   return withQuota.length === 0 && placement?.anyway ? free : withQuota;
 }
 
 /** What decided, where that was more than the strategy. */
-function overriding(chosen: Offer, own: Offer | undefined, { placement }: Passenger): string | undefined {
+function overriding(chosen: Offer, own: Offer | undefined, { placement }: RouteRequest): string | undefined {
   if (placement?.ship) return 'you chose it';
   if (chosen.gate) return 'you said to run it anyway';
   if (chosen === own) return 'it holds the conversation';
-  return own && `${own.berth.ship.id} ${own.gate?.cause ?? 'has no free slot'}`;
+  return own && `${own.candidate.ship.id} ${own.gate?.cause ?? 'has no free slot'}`;
 }
 
-function waitForProbes(berths: readonly Berth[], until?: number): Route {
-  return { kind: 'wait', reason: `Checking ${names(berths)}`, until };
+function waitForProbes(candidates: readonly Candidate[], until?: number): Route {
+  return { kind: 'wait', reason: `Checking ${names(candidates)}`, until };
 }
 
-function waitForShips(offers: readonly Offer[], { placement }: Passenger, now: number): Route {
-  const busy = offers.filter(({ gate }) => !gate || placement?.anyway).map(({ berth }) => berth);
+function waitForShips(offers: readonly Offer[], { placement }: RouteRequest, now: number): Route {
+  const busy = offers.filter(({ gate }) => !gate || placement?.anyway).map(({ candidate }) => candidate);
   const [soonest] = offers
-    .flatMap(({ gate, berth }) => (gate ? { ...gate, ship: berth.ship } : []))
+    .flatMap(({ gate, candidate }) => (gate ? { ...gate, ship: candidate.ship } : []))
     .sort((a, b) => a.until - b.until);
   if (busy.length > 0 || !soonest)
     return { kind: 'wait', reason: `Waits for a free slot on ${names(busy)}`, until: soonest?.until };
@@ -94,14 +99,16 @@ function waitForShips(offers: readonly Offer[], { placement }: Passenger, now: n
   return { kind: 'wait', reason, until: soonest.until, forQuota: true };
 }
 
-function refuse({ mission, placement }: Passenger, { matching, misfit }: Screening): Route {
+function refuse({ mission, placement }: RouteRequest, { matching, misfit }: Screening): Route {
   const wanted = placement?.ship ?? mission.agent;
   const nobody = wanted ? `No enabled ship is or runs ${wanted}.` : 'No ship is enabled.';
-  const reasons = matching.map((berth) => berth.problem ?? `Ship ${berth.ship.id} ${misfit(berth)}.`);
+  const reasons = matching.map(
+    (candidate) => candidate.problem ?? `Ship ${candidate.ship.id} ${misfit(candidate)}.`,
+  );
   return { kind: 'refuse', reason: [...new Set(reasons)].join(' ') || nobody };
 }
 
-function names(berths: readonly Berth[]): string {
-  const ids = berths.map(({ ship }) => ship.id);
+function names(candidates: readonly Candidate[]): string {
+  const ids = candidates.map(({ ship }) => ship.id);
   return listSome(ids, 3);
 }

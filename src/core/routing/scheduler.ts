@@ -1,12 +1,12 @@
 import { formatClock, listSome } from '../format.ts';
 import { isActive, isFinished, type MissionRecord } from '../state/records.ts';
-import type { Berth, Passenger, Policy } from './passenger.ts';
+import type { Candidate, RouteRequest, Policy } from './request.ts';
 import { route, type Route } from './router.ts';
 
 export interface Situation {
   missions: ReadonlyMap<string, MissionRecord>;
   /** The enabled ships. */
-  ships: readonly Omit<Berth, 'hasFreeSlot'>[];
+  ships: readonly Omit<Candidate, 'hasFreeSlot'>[];
   /** Ids of the running missions whose agent waits for the user. */
   awaitingUser: ReadonlySet<string>;
   policy: Policy;
@@ -27,13 +27,13 @@ export function schedule(situation: Situation): Map<string, Decision> {
     const reason = blocked.get(id);
     decisions.set(
       id,
-      reason ? { kind: 'blocked', reason } : (notYet(record, missions, now) ?? dispatch(passengerOf(record))),
+      reason ? { kind: 'blocked', reason } : (notYet(record, missions, now) ?? dispatch(requestOf(record))),
     );
   }
   return decisions;
 }
 
-export function passengerOf({ mission, ship, level, work, placement, setbacks }: MissionRecord): Passenger {
+export function requestOf({ mission, ship, level, work, placement, setbacks }: MissionRecord): RouteRequest {
   const last = ship && level && work.briefed ? { ship, level } : undefined;
   return { mission, placement, last, displaced: Boolean(setbacks.limit) };
 }
@@ -48,26 +48,27 @@ function notYet(record: MissionRecord, missions: Situation['missions'], now: num
 }
 
 /** Routes one mission after another. Each that is placed takes up a slot. */
-function dispatcher({ missions, ships, awaitingUser, policy, now }: Situation): (it: Passenger) => Route {
-  const berths = ships.map((standing) => ({ ...standing, hasFreeSlot: true, working: 0, aboard: 0 }));
-  const byId = new Map(berths.map((berth) => [berth.ship.id, berth]));
+function dispatcher({ missions, ships, awaitingUser, policy, now }: Situation): (it: RouteRequest) => Route {
+  const candidates = ships.map((standing) => ({ ...standing, hasFreeSlot: true, working: 0, running: 0 }));
+  const byId = new Map(candidates.map((candidate) => [candidate.ship.id, candidate]));
   const board = (shipId: string, isWorking: boolean): void => {
-    const berth = byId.get(shipId);
-    if (!berth) return;
-    berth.aboard++;
-    if (isWorking) berth.working++;
+    const candidate = byId.get(shipId);
+    if (!candidate) return;
+    candidate.running++;
+    if (isWorking) candidate.working++;
     // A mission that waits for the user lends its slot, but its agent still takes up memory.
-    berth.hasFreeSlot = berth.working < berth.ship.slots && berth.aboard < 2 * berth.ship.slots;
+    candidate.hasFreeSlot =
+      candidate.working < candidate.ship.slots && candidate.running < 2 * candidate.ship.slots;
   };
   for (const [id, { state, ship }] of missions)
     if (state === 'running' && ship) board(ship, !awaitingUser.has(id));
 
   // Slots only fill up, so missions of a kind that could not be placed need not be routed again.
   const unplaced = new Map<string, Route>();
-  return (passenger) => {
-    const { mission, ...history } = passenger;
+  return (request) => {
+    const { mission, ...history } = request;
     const kind = JSON.stringify([mission.agent, mission.model, mission.permissions, history]);
-    const decision = unplaced.get(kind) ?? route(passenger, berths, policy, now);
+    const decision = unplaced.get(kind) ?? route(request, candidates, policy, now);
     if (decision.kind === 'place') board(decision.ship.id, true);
     else unplaced.set(kind, decision);
     return decision;

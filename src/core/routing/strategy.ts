@@ -3,11 +3,11 @@ import { DEFAULT_MODEL } from '../accounts/ledger.ts';
 import type { ModelInfo } from '../adapter/contract.ts';
 import { formatClock } from '../format.ts';
 import { isNamed } from './fit.ts';
-import type { Berth, Policy } from './passenger.ts';
+import type { Candidate, Policy } from './request.ts';
 
 /** What a ship would do with the mission. */
 export interface Offer extends Headroom {
-  berth: Berth;
+  candidate: Candidate;
   /** Absent for the agent's own default. */
   model?: string;
   latency?: ModelInfo['latencyClass'];
@@ -40,14 +40,19 @@ const STRATEGIES: Record<Policy['strategy'], Strategy> = {
 };
 
 /** Picks the ship's model: the one that is named, or else one of the wanted latency that has quota. */
-export function offerOf(berth: Berth, requested: string | undefined, policy: Policy, now: number): Offer {
-  const { ship, models = [] } = berth;
+export function offerOf(
+  candidate: Candidate,
+  requested: string | undefined,
+  policy: Policy,
+  now: number,
+): Offer {
+  const { ship, models = [] } = candidate;
   const withModel = (model?: string): Offer => {
     const info = models.find((it) => (model ? it.id === model : it.default));
     // A window may go by any of the model's names: "default" says nothing of what it stands for.
     const names = [model ?? DEFAULT_MODEL, info?.id, info?.label].join(' ');
-    const headroom = headroomOf(berth, ship.quota_ceiling ?? policy.quota_ceiling, names, now);
-    return { ...headroom, berth, model, latency: info?.latencyClass };
+    const headroom = headroomOf(candidate, ship.quota_ceiling ?? policy.quota_ceiling, names, now);
+    return { ...headroom, candidate, model, latency: info?.latencyClass };
   };
   const named = requested ?? ship.model;
   const usual = withModel(named);
@@ -68,8 +73,8 @@ export function choose(
 ): { offer: Offer; why: string } | undefined {
   const suiting = offers.filter(({ latency }) => policy.latency && latency === policy.latency);
   const { cost, explain } = STRATEGIES[policy.strategy];
-  const rank = ({ berth }: Offer): number => {
-    const index = policy.prefer.findIndex((name) => isNamed(berth.ship, name));
+  const rank = ({ candidate }: Offer): number => {
+    const index = policy.prefer.findIndex((name) => isNamed(candidate.ship, name));
     return index < 0 ? policy.prefer.length : index;
   };
   const [first, ...others] = suiting.length > 0 ? suiting : offers;

@@ -59,22 +59,22 @@ export async function converseAside(parts: TurnParts, prompt: string): Promise<v
   await conclude(parts, await takeTurn(parts, { prompt, messages: [], isAside: true }));
 }
 
-async function admitAgent({ run, crew, requests }: TurnParts): Promise<void> {
+async function admitAgent({ run, loaded, requests }: TurnParts): Promise<void> {
   // An adapter may start its agent with no folder or environment of its own.
   process.chdir(run.cwd);
   Object.assign(process.env, run.variables());
-  await approveStartupFiles(run, crew.adapter.startupFiles ?? [], requests);
+  await approveStartupFiles(run, loaded.adapter.startupFiles ?? [], requests);
   run.enter('agent', 'Starting');
 }
 
-function resumableConversation({ run, crew }: TurnParts): string | undefined {
+function resumableConversation({ run, loaded }: TurnParts): string | undefined {
   const { conversation, briefed } = run.work;
   const isOwn = briefed && conversation?.account === accountKey(run.spec.ship, run.location);
-  return isOwn && crew.adapter.capabilities.resume ? conversation?.id : undefined;
+  return isOwn && loaded.adapter.capabilities.resume ? conversation?.id : undefined;
 }
 
 async function conclude(
-  { run, crew }: TurnParts,
+  { run, loaded }: TurnParts,
   { status, text, failure, unconfirmed }: RunResult,
 ): Promise<void> {
   run.job.signal.throwIfAborted();
@@ -87,7 +87,7 @@ async function conclude(
   throw new TurnFailed(
     await checkForLimit(
       run,
-      crew,
+      loaded,
       failure ?? { kind: 'other', message: said ? `${ending}: ${said}` : `${ending}.` },
     ),
   );

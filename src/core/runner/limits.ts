@@ -2,7 +2,7 @@ import { headroomOf } from '../accounts/headroom.ts';
 import { noteLimit, noteQuota, readEntry } from '../accounts/ledger.ts';
 import { accountKey } from '../adapter/account.ts';
 import type { Failure, QuotaSnapshot } from '../adapter/contract.ts';
-import type { Crew } from '../adapter/crew.ts';
+import type { LoadedShip } from '../adapter/load-ship.ts';
 import { quotaOf } from '../adapter/probe.ts';
 import { untilAborted } from '../waiting.ts';
 import type { RunContext } from './context.ts';
@@ -10,13 +10,13 @@ import type { RunContext } from './context.ts';
 const QUOTA_PATIENCE_MS = 5000;
 
 /** Finds out whether a failure was a limit, and if so takes the account out for every fleet on this machine. */
-export async function checkForLimit(run: RunContext, crew: Crew, failure: Failure): Promise<Failure> {
+export async function checkForLimit(run: RunContext, loaded: LoadedShip, failure: Failure): Promise<Failure> {
   const { location, spec, job } = run;
   const account = accountKey(spec.ship, location);
   let found = failure;
   if (failure.kind === 'other' || (failure.kind === 'limit' && !failure.resetAt)) {
     const patience = AbortSignal.any([job.signal, AbortSignal.timeout(QUOTA_PATIENCE_MS)]);
-    const quota = await untilAborted(quotaOf(crew), patience).catch(() => null);
+    const quota = await untilAborted(quotaOf(loaded), patience).catch(() => null);
     if (quota) noteQuota(location.home, account, quota);
     const limit = quota && limitIn(quota);
     if (limit) found = { ...limit, message: failure.message };

@@ -1,5 +1,5 @@
 import { referencedValues } from '../adapter/account.ts';
-import { musterCrew, type AdapterLoader, type Crew } from '../adapter/crew.ts';
+import { loadShip, type AdapterLoader, type LoadedShip } from '../adapter/load-ship.ts';
 import { FleetError, messageOf } from '../errors.ts';
 import { firstLine } from '../format.ts';
 import { git } from '../git/git.ts';
@@ -42,7 +42,7 @@ export function carryOutRun(
     run.log({ type: 'run-started', at: Date.now(), ship: spec.ship.id, reason: spec.reason });
     run.enter('setup', 'Preparing the worktree');
     try {
-      const parts = { run, inbox, requests, crew: await muster(run, load) };
+      const parts = { run, inbox, requests, loaded: await loadOwnShip(run, load) };
       // A run that only merges work into a finished branch needs its agent only if something goes wrong.
       const isUpdate = spec.errand !== undefined || spec.work.nextBase !== undefined;
       const branch = await prepareWorktree(parts);
@@ -71,11 +71,11 @@ export function carryOutRun(
   return job.carryOut(work, settle);
 }
 
-async function muster({ job, spec, location }: RunContext, load: AdapterLoader): Promise<Crew> {
+async function loadOwnShip({ job, spec, location }: RunContext, load: AdapterLoader): Promise<LoadedShip> {
   try {
     job.secrets.add(...referencedValues(spec.ship));
-    const crew = await musterCrew(spec.ship, location, load);
-    const { adapter, account } = crew;
+    const loaded = await loadShip(spec.ship, location, load);
+    const { adapter, account } = loaded;
     if (spec.level === 'read-only' && !adapter.levels?.includes(spec.level)) {
       throw new FleetError(`The adapter of ship ${spec.ship.id} cannot enforce read-only.`);
     }
@@ -84,7 +84,7 @@ async function muster({ job, spec, location }: RunContext, load: AdapterLoader):
     job.reporter.mention({
       steering: adapter.capabilities.steer === 'mid-run' ? 'mid-run' : 'after-turn',
     });
-    return crew;
+    return loaded;
   } catch (error) {
     throw new TurnFailed({ kind: 'unavailable', message: messageOf(error) });
   }
@@ -156,7 +156,7 @@ async function workUntilAccepted(parts: TurnParts, branch: string, isUpdate: boo
   } while (objection || inbox.pending.length > 0);
 }
 
-async function acceptWork({ run, crew }: TurnParts, branch: string): Promise<Objection | undefined> {
+async function acceptWork({ run, loaded }: TurnParts, branch: string): Promise<Objection | undefined> {
   const { worktree, mission, level } = run.spec;
   run.enter('commit');
   await run.job.sweep();
@@ -165,7 +165,7 @@ async function acceptWork({ run, crew }: TurnParts, branch: string): Promise<Obj
 
   const tip = await git(worktree, ['rev-parse', 'HEAD']);
   const files = await changedFiles(worktree, run.work.base ?? tip, tip);
-  const mayBeEmpty = level === 'read-only' || mission.allow_empty || crew.adapter.remote || run.spec.errand;
+  const mayBeEmpty = level === 'read-only' || mission.allow_empty || loaded.adapter.remote || run.spec.errand;
   if (files.length === 0 && !mayBeEmpty) {
     throw new FleetError(
       `The agent changed nothing. It said: ${firstLine(run.work.summary ?? '', 300) || '(nothing)'}`,
@@ -179,7 +179,7 @@ async function acceptWork({ run, crew }: TurnParts, branch: string): Promise<Obj
     const failure = (await setUpAgain(run)) ?? (await verifyWork(run, check, tip));
     if (failure) return failure;
   }
-  const { startupFiles } = crew.adapter;
+  const { startupFiles } = loaded.adapter;
   run.establish({ tip, files: files.slice(0, FILES_KEPT), verified: check !== undefined, startupFiles });
   return undefined;
 }

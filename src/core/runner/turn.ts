@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { accountKey } from '../adapter/account.ts';
 import type { Failure, ProgressEvent, ResumeOptions, RunResult } from '../adapter/contract.ts';
-import type { Crew } from '../adapter/crew.ts';
+import type { LoadedShip } from '../adapter/load-ship.ts';
 import { openConversation } from '../adapter/open.ts';
 import { sumUsage } from '../adapter/usage.ts';
 import { firstLine } from '../format.ts';
@@ -17,7 +17,7 @@ const STOP_GRACE_MS = 1800;
 
 export interface TurnParts {
   run: RunContext;
-  crew: Crew;
+  loaded: LoadedShip;
   inbox: Inbox;
   requests: Requests;
 }
@@ -34,11 +34,11 @@ export interface TurnOrders {
 
 /** Runs one turn of the agent, and turns what it does into transcript and status. */
 export async function takeTurn(
-  { run, crew, inbox, requests }: TurnParts,
+  { run, loaded, inbox, requests }: TurnParts,
   orders: TurnOrders,
 ): Promise<RunResult> {
   const { job, spec, location } = run;
-  const { adapter, account } = crew;
+  const { adapter, account } = loaded;
   const limit = limitBeforeTurn(run);
   if (limit) return { vendor: adapter.vendor, conversationId: '', text: '', status: 'error', failure: limit };
 

@@ -1,7 +1,7 @@
 import type { PermissionLevel, TokenUsage } from '../adapter/contract.ts';
 import { sumUsage } from '../adapter/usage.ts';
 import type { Mission } from '../config/types.ts';
-import type { Placement } from '../routing/passenger.ts';
+import type { Placement } from '../routing/request.ts';
 import {
   type Batch,
   type Errand,

@@ -1,7 +1,7 @@
 import type { PermissionLevel, TokenUsage } from '../adapter/contract.ts';
 import type { Mission } from '../config/types.ts';
 import type { Parcel, Publication } from '../pull-requests/protocol.ts';
-import type { Placement } from '../routing/passenger.ts';
+import type { Placement } from '../routing/request.ts';
 
 /** What the journal adds up to. */
 export interface FleetState {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { schedule } from '../../../src/core/routing/scheduler.ts';
-import { berth, HOUR, NOW, policy, read, record, situation, window } from './samples.ts';
+import { candidate, HOUR, NOW, policy, read, record, situation, window } from './samples.ts';
 
 const maybe = (...values) => fc.constantFrom(undefined, ...values);
 
@@ -40,7 +40,7 @@ const fleets = fc.record({
 });
 
 function decide({ ships, missions, rules }, capabilities = []) {
-  const berths = ships.map(
+  const candidates = ships.map(
     ({ adapter, slots, billing, mode, problem, limitEndsIn, windows, latencies }, index) => {
       const facts = {
         ...(windows.length > 0 && read(...windows.map(({ used, resetsIn }) => window(used, resetsIn)))),
@@ -51,7 +51,7 @@ function decide({ ships, missions, rules }, capabilities = []) {
         capabilities: capabilities[index],
         problem,
       };
-      return berth(`s${index}`, facts, { adapter, slots, billing });
+      return candidate(`s${index}`, facts, { adapter, slots, billing });
     },
   );
   const records = missions.map(({ agent, thrownOutOf: ship }, index) =>
@@ -61,7 +61,7 @@ function decide({ ships, missions, rules }, capabilities = []) {
       ship && { ship, level: 'edit', work: { briefed: true }, setbacks: { limit: 1 } },
     ),
   );
-  return [...schedule(situation(berths, records, { policy: policy(rules) })).values()];
+  return [...schedule(situation(candidates, records, { policy: policy(rules) })).values()];
 }
 
 /** The ids of the ships that the rules allow, worked out from the sample alone. */

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { route } from '../../../src/core/routing/router.ts';
-import { berth, HOUR, METERED, MINUTE, mission, NOW, policy, read, window } from './samples.ts';
+import { candidate, HOUR, METERED, MINUTE, mission, NOW, policy, read, window } from './samples.ts';
 
-const [a, b] = [berth('a'), berth('b')];
+const [a, b] = [candidate('a'), candidate('b')];
 const BUSY = { hasFreeSlot: false };
 const SPENT = read(window(100));
 const FROM_A = { last: { ship: 'a', level: 'edit' } };
@@ -13,20 +13,20 @@ const MODELS = {
   ],
 };
 
-function decide(berths, { wants = {}, rules = {}, now = NOW, ...history } = {}) {
-  return route({ mission: mission('M1', wants), ...history }, berths, policy(rules), now);
+function decide(candidates, { wants = {}, rules = {}, now = NOW, ...history } = {}) {
+  return route({ mission: mission('M1', wants), ...history }, candidates, policy(rules), now);
 }
 
-function check(berths, options, reason: string) {
-  assert.equal(decide(berths, options).reason, reason);
+function check(candidates, options, reason: string) {
+  assert.equal(decide(candidates, options).reason, reason);
 }
 
-const shipFor = (berths, options = {}) => decide(berths, options).ship?.id;
+const shipFor = (candidates, options = {}) => decide(candidates, options).ship?.id;
 
 describe('the router', () => {
   describe('rule 1: ships that can do the job', () => {
     it('matches by ship, adapter and model', () => {
-      const ships = [a, berth('b', MODELS, { adapter: 'other' })];
+      const ships = [a, candidate('b', MODELS, { adapter: 'other' })];
       for (const wants of [{ agent: 'b' }, { agent: 'other' }, { model: 'small' }])
         assert.equal(shipFor(ships, { wants }), 'b');
       check(ships, { wants: { agent: 'c' } }, 'No enabled ship is or runs c.');
@@ -34,30 +34,33 @@ describe('the router', () => {
     });
 
     it('keeps a model that nobody lists with the vendor that first took it', () => {
-      const ships = [berth('a', SPENT), berth('b', {}, { adapter: 'other' })];
+      const ships = [candidate('a', SPENT), candidate('b', {}, { adapter: 'other' })];
       assert.equal(decide(ships, { wants: { model: 'rare' }, ...FROM_A }).kind, 'wait');
     });
 
     it('passes over a ship that is signed out or busy', () => {
-      const signedOut = berth('a', { problem: 'Sign in.' });
+      const signedOut = candidate('a', { problem: 'Sign in.' });
       assert.equal(shipFor([signedOut, b]), 'b');
       assert.deepEqual(decide([signedOut]), { kind: 'refuse', reason: 'Sign in.' });
-      check([signedOut, berth('b', BUSY)], {}, 'Waits for a free slot on b');
+      check([signedOut, candidate('b', BUSY)], {}, 'Waits for a free slot on b');
     });
 
     it('holds to permissions, and never raises them on a move', () => {
-      assert.equal(shipFor([berth('a', {}, { permissions: 'read-only' }), b]), 'b');
-      const lax = berth('a', { levels: ['full'] });
+      assert.equal(shipFor([candidate('a', {}, { permissions: 'read-only' }), b]), 'b');
+      const lax = candidate('a', { levels: ['full'] });
       check([lax], { wants: { permissions: 'read-only' } }, 'Ship a cannot enforce read-only.');
-      const moved = decide([berth('a', SPENT), berth('b', {}, { permissions: 'full' })], FROM_A);
+      const moved = decide([candidate('a', SPENT), candidate('b', {}, { permissions: 'full' })], FROM_A);
       assert.deepEqual([moved.ship.id, moved.level], ['b', 'edit']);
-      assert.equal(decide([berth('a', SPENT), berth('b', { levels: ['full'] })], FROM_A).kind, 'wait');
+      assert.equal(
+        decide([candidate('a', SPENT), candidate('b', { levels: ['full'] })], FROM_A).kind,
+        'wait',
+      );
     });
   });
 
   describe('rule 2: accounts that are out', () => {
     it('keeps one out until the last of its spent windows resets', () => {
-      const ships = [berth('a', read(window(100), window(100, 3 * HOUR, { label: 'Weekly' })))];
+      const ships = [candidate('a', read(window(100), window(100, 3 * HOUR, { label: 'Weekly' })))];
       check(ships, {}, 'Waits for quota: a has used 100% of its Weekly quota; it resets at 15:00');
       assert.equal(shipFor(ships, { now: NOW + 3 * HOUR - 1 }), undefined);
       assert.equal(shipFor(ships, { now: NOW + 3 * HOUR }), 'a');
@@ -67,51 +70,53 @@ describe('the router', () => {
       const rules = { quota_ceiling: 80 };
       const reason =
         'Waits for quota: a has used 80% of its 5-hour quota, and its ceiling is 80%; it resets at 13:00';
-      check([berth('a', read(window(80)))], { rules }, reason);
-      assert.equal(shipFor([berth('a', read(window(80)), { quota_ceiling: 90 })], { rules }), 'a');
+      check([candidate('a', read(window(80)))], { rules }, reason);
+      assert.equal(shipFor([candidate('a', read(window(80)), { quota_ceiling: 90 })], { rules }), 'a');
     });
 
     it('believes a refusal that no window explains', () => {
       const { reading } = read();
-      const refused = berth('a', { reading: { ...reading, quota: { ...reading.quota, allowed: false } } });
+      const refused = candidate('a', {
+        reading: { ...reading, quota: { ...reading.quota, allowed: false } },
+      });
       const reason =
         'Waits for quota: a is refused by its vendor; no reset time is known, so Fleet tries again at 12:15';
       check([refused], {}, reason);
     });
 
     it("applies a model's own window to that model, also as the default", () => {
-      const ships = [berth('a', { ...MODELS, ...read(window(40), window(100, HOUR, { model: 'big' })) })];
+      const ships = [candidate('a', { ...MODELS, ...read(window(40), window(100, HOUR, { model: 'big' })) })];
       assert.equal(shipFor(ships, { wants: { model: 'small' } }), 'a');
       assert.equal(shipFor(ships, { wants: { model: 'big-2' } }), undefined);
       assert.equal(shipFor(ships), undefined);
     });
 
     it('takes 1 for one percent', () => {
-      for (const used of [0, 0.5, 1]) assert.equal(shipFor([berth('a', read(window(used)))]), 'a');
+      for (const used of [0, 0.5, 1]) assert.equal(shipFor([candidate('a', read(window(used)))]), 'a');
     });
   });
 
   it('rule 3: keeps a ship of unknown quota in, and sorts it last', () => {
-    const ships = [a, berth('b', read(window(99)))];
+    const ships = [a, candidate('b', read(window(99)))];
     assert.equal(shipFor(ships), 'a');
     for (const strategy of ['most-quota', 'soonest-reset'])
       assert.equal(shipFor(ships, { rules: { strategy } }), 'b');
   });
 
   describe('rule 4: the metered guard', () => {
-    const paid = berth('paid', METERED);
+    const paid = candidate('paid', METERED);
 
     it('holds while the subscription is busy, spent or signed out', () => {
       for (const state of [BUSY, SPENT, { problem: 'Sign in.' }]) {
-        assert.equal(shipFor([paid, berth('a', state)]), undefined);
-        assert.equal(shipFor([paid, berth('a', state)], { rules: { use_metered: true } }), 'paid');
+        assert.equal(shipFor([paid, candidate('a', state)]), undefined);
+        assert.equal(shipFor([paid, candidate('a', state)], { rules: { use_metered: true } }), 'paid');
       }
     });
 
     it('takes an unknown mode for metered, unless the ship is free', () => {
       const unknown = { ...METERED, auth: { loggedIn: true } };
-      assert.equal(shipFor([berth('local', unknown), a]), 'a');
-      assert.equal(shipFor([berth('local', unknown, { billing: 'free' }), a]), 'local');
+      assert.equal(shipFor([candidate('local', unknown), a]), 'a');
+      assert.equal(shipFor([candidate('local', unknown, { billing: 'free' }), a]), 'local');
     });
 
     it('gives way where no subscription matches, and to a move by hand', () => {
@@ -121,7 +126,7 @@ describe('the router', () => {
     });
 
     it('waits to hear whether another ship is a subscription', () => {
-      const unheard = berth('a', { auth: undefined, hasSubscription: false, checking: true });
+      const unheard = candidate('a', { auth: undefined, hasSubscription: false, checking: true });
       check([paid, unheard], {}, 'Checking a');
       assert.equal(shipFor([unheard]), 'a');
       assert.equal(shipFor([paid, { ...unheard, checking: false, isSilent: true }]), 'a');
@@ -130,17 +135,21 @@ describe('the router', () => {
 
   it('rule 5: narrows to the wanted latency where a free ship has it, and picks the model', () => {
     const rules = { latency: 'fast' };
-    check([a, berth('b', MODELS)], { rules }, 'On b with small: it is the only free ship with a fast model');
-    assert.equal(shipFor([a, berth('b', { ...MODELS, ...BUSY })], { rules }), 'a');
-    assert.equal(decide([berth('b', MODELS, { model: 'default' })], { rules }).model, 'default');
+    check(
+      [a, candidate('b', MODELS)],
+      { rules },
+      'On b with small: it is the only free ship with a fast model',
+    );
+    assert.equal(shipFor([a, candidate('b', { ...MODELS, ...BUSY })], { rules }), 'a');
+    assert.equal(decide([candidate('b', MODELS, { model: 'default' })], { rules }).model, 'default');
   });
 
   describe('rule 6: strategies', () => {
     const ships = [
-      berth('first', read(window(50, 4 * HOUR))),
-      berth('roomy', read(window(10, 3 * HOUR))),
-      berth('quick', { ...MODELS, ...read(window(5, 3 * HOUR), window(70, 90 * HOUR)) }),
-      berth('expiring', read(window(90, HOUR)), { adapter: 'other' }),
+      candidate('first', read(window(50, 4 * HOUR))),
+      candidate('roomy', read(window(10, 3 * HOUR))),
+      candidate('quick', { ...MODELS, ...read(window(5, 3 * HOUR), window(70, 90 * HOUR)) }),
+      candidate('expiring', read(window(90, HOUR)), { adapter: 'other' }),
     ];
     const reasons = {
       'prefer-order': 'On first: it comes first in the order of preference',
@@ -158,22 +167,22 @@ describe('the router', () => {
   });
 
   describe('rule 7: waiting', () => {
-    const ships = [berth('a', read(window(100, 2 * HOUR))), berth('b', SPENT)];
+    const ships = [candidate('a', read(window(100, 2 * HOUR))), candidate('b', SPENT)];
 
     it('lasts until the earliest reset', () => {
       const { until, forQuota } = decide(ships);
       assert.deepEqual([until, forQuota], [NOW + HOUR, true]);
-      assert.equal(decide([...ships, berth('c', BUSY)]).until, NOW + HOUR);
+      assert.equal(decide([...ships, candidate('c', BUSY)]).until, NOW + HOUR);
     });
 
     it('ends with "run anyway", which still takes quota first and pays nothing', () => {
       const anyway = { placement: { anyway: true } };
-      check([berth('paid', METERED), ...ships], anyway, 'On a: you said to run it anyway');
-      assert.equal(shipFor([...ships, berth('c')], anyway), 'c');
+      check([candidate('paid', METERED), ...ships], anyway, 'On a: you said to run it anyway');
+      assert.equal(shipFor([...ships, candidate('c')], anyway), 'c');
     });
 
     it('gives a probe only a moment', () => {
-      const probed = [berth('a', { undecidedUntil: NOW + 3000 })];
+      const probed = [candidate('a', { undecidedUntil: NOW + 3000 })];
       assert.deepEqual(decide(probed), { kind: 'wait', reason: 'Checking a', until: NOW + 3000 });
       assert.equal(shipFor(probed, { now: NOW + 3000 }), 'a');
     });
@@ -182,22 +191,22 @@ describe('the router', () => {
   describe('a mission that has begun', () => {
     it('keeps its conversation, even at the price of a wait for a slot', () => {
       check([b, a], FROM_A, 'On a: it holds the conversation');
-      check([b, berth('a', BUSY)], FROM_A, 'Waits for a free slot on a');
+      check([b, candidate('a', BUSY)], FROM_A, 'Waits for a free slot on a');
     });
 
     it('takes the first free slot after a limit', () => {
-      check([berth('a', BUSY), b], { ...FROM_A, displaced: true }, 'On b: a has no free slot');
+      check([candidate('a', BUSY), b], { ...FROM_A, displaced: true }, 'On b: a has no free slot');
     });
 
     it('waits up to ten minutes for its own ship', () => {
-      const resetIn = (ms) => [berth('a', read(window(100, ms))), b];
+      const resetIn = (ms) => [candidate('a', read(window(100, ms))), b];
       assert.equal(decide(resetIn(10 * MINUTE), FROM_A).until, NOW + 10 * MINUTE);
       check(resetIn(11 * MINUTE), FROM_A, 'On b: a has used 100% of its 5-hour quota');
     });
 
     it('never moves with on_limit: wait', () => {
       assert.equal(
-        decide([berth('a', SPENT), b], { ...FROM_A, rules: { on_limit: 'wait' } }).until,
+        decide([candidate('a', SPENT), b], { ...FROM_A, rules: { on_limit: 'wait' } }).until,
         NOW + HOUR,
       );
     });

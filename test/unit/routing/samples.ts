@@ -1,7 +1,7 @@
 import { nextReading } from '../../../src/core/accounts/ledger.ts';
 import type { QuotaWindow } from '../../../src/core/adapter/contract.ts';
 import type { Mission, Ship } from '../../../src/core/config/types.ts';
-import type { Berth, Policy } from '../../../src/core/routing/passenger.ts';
+import type { Candidate, Policy } from '../../../src/core/routing/request.ts';
 import { queuedRecord } from '../../../src/core/state/events.ts';
 import type { MissionRecord } from '../../../src/core/state/records.ts';
 
@@ -11,7 +11,7 @@ export const HOUR = 60 * MINUTE;
 export const NOW = new Date(2030, 0, 7, 12).getTime();
 
 /** An idle ship, signed in to a subscription of its own, of which no quota is known. */
-export function berth(id: string, facts: Partial<Berth> = {}, ship: Partial<Ship> = {}): Berth {
+export function candidate(id: string, facts: Partial<Candidate> = {}, ship: Partial<Ship> = {}): Candidate {
   return {
     ship: {
       id,
@@ -74,7 +74,7 @@ export function record(
   return { ...queuedRecord({ type: 'queued', ...queued }), ...history };
 }
 
-export function situation(ships: Berth[], records: MissionRecord[], fields = {}) {
+export function situation(ships: Candidate[], records: MissionRecord[], fields = {}) {
   const missions = new Map(records.map((it) => [it.mission.id, it]));
   return { ships, missions, awaitingUser: new Set<string>(), policy: policy(), now: NOW, ...fields };
 }

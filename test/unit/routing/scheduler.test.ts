@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { explain } from '../../../src/core/routing/explain.ts';
 import { schedule } from '../../../src/core/routing/scheduler.ts';
-import { berth, METERED, MINUTE, NOW, read, record, situation, window } from './samples.ts';
+import { candidate, METERED, MINUTE, NOW, read, record, situation, window } from './samples.ts';
 
 const running = (id) => record(id, {}, { state: 'running', ship: 'a' });
 const reasons = (...parts: Parameters<typeof situation>) =>
@@ -11,15 +11,15 @@ const NO_SLOT = 'Waits for a free slot on a';
 
 describe('the scheduler', () => {
   it('fills slots in the order of the queue, past a mission that has to wait', () => {
-    const ships = [berth('a', {}, { slots: 2 })];
+    const ships = [candidate('a', {}, { slots: 2 })];
     const records = [running('A'), record('B', { depends: ['A'] }), record('C'), record('D')];
     assert.deepEqual(reasons(ships, records), ['Waits for A', PLACED, NO_SLOT]);
   });
 
   it('lends the slot of a mission that waits for the user, up to twice the slots', () => {
     const awaitingUser = new Set(['A', 'B']);
-    assert.deepEqual(reasons([berth('a')], [running('A'), record('C')], { awaitingUser }), [PLACED]);
-    assert.deepEqual(reasons([berth('a')], [running('A'), running('B'), record('C')], { awaitingUser }), [
+    assert.deepEqual(reasons([candidate('a')], [running('A'), record('C')], { awaitingUser }), [PLACED]);
+    assert.deepEqual(reasons([candidate('a')], [running('A'), running('B'), record('C')], { awaitingUser }), [
       NO_SLOT,
     ]);
   });
@@ -31,7 +31,7 @@ describe('the scheduler', () => {
       record('A', {}, { state: 'failed' }),
       record('D', { depends: ['gone'] }),
     ];
-    assert.deepEqual(reasons([berth('a')], records), [
+    assert.deepEqual(reasons([candidate('a')], records), [
       'Waits for A, which failed',
       'Waits for A, which failed',
       'Waits for gone, which was discarded',
@@ -40,14 +40,18 @@ describe('the scheduler', () => {
 
   it('holds a mission back until its retry', () => {
     const records = [record('A', {}, { retryAt: NOW + MINUTE, reason: 'Overloaded.' })];
-    assert.deepEqual(reasons([berth('a')], records), ['Tries again at 12:01. Overloaded.']);
-    assert.deepEqual(reasons([berth('a')], records, { now: NOW + MINUTE }), [PLACED]);
+    assert.deepEqual(reasons([candidate('a')], records), ['Tries again at 12:01. Overloaded.']);
+    assert.deepEqual(reasons([candidate('a')], records, { now: NOW + MINUTE }), [PLACED]);
   });
 });
 
 describe('an explanation', () => {
   it('says where a mission goes in its turn, and how each ship stands', () => {
-    const ships = [berth('a', read(window(25))), berth('spent', read(window(100))), berth('paid', METERED)];
+    const ships = [
+      candidate('a', read(window(25))),
+      candidate('spent', read(window(100))),
+      candidate('paid', METERED),
+    ];
     assert.deepEqual(explain(situation(ships, [running('A')]), [record('B')]), [
       {
         id: 'B',

@@ -3,19 +3,19 @@ import { findBranches, findCache, findLogs } from '../../clean/records.ts';
 import { sizeOf } from '../../clean/size.ts';
 import { findStrays, findWorktrees } from '../../clean/worktrees.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import type { Handler, Helm } from '../helm.ts';
+import type { Handler, EngineParts } from '../handler.ts';
 
 /** Branches come after worktrees, since removing a worktree may free its branch. */
 const FINDERS = [findWorktrees, findStrays, findBranches, findLogs, findCache];
 
-export const surveyDisk: Handler<'surveyDisk'> = async (helm) => {
+export const surveyDisk: Handler<'surveyDisk'> = async (engine) => {
   const items: DiskItem[] = [];
-  for (const find of await findAll(helm)) items.push(await measure(find));
+  for (const find of await findAll(engine)) items.push(await measure(find));
   return items;
 };
 
-export const clean: Handler<'clean'> = async (helm, { paths }) => {
-  const known = paths ? (await findAll(helm)).map(({ path }) => path) : [];
+export const clean: Handler<'clean'> = async (engine, { paths }) => {
+  const known = paths ? (await findAll(engine)).map(({ path }) => path) : [];
   const unknown = paths?.find((path) => !known.includes(path));
   if (unknown !== undefined)
     throw new UsageError(`${unknown} is nothing that Fleet cleans. "fleet clean --dry-run" lists what is.`);
@@ -23,7 +23,7 @@ export const clean: Handler<'clean'> = async (helm, { paths }) => {
   const cleaning: Cleaning = { removed: [], kept: [] };
   const isChosen = ({ path, goes }: Find): boolean => (paths ? paths.includes(path) : goes === 'by-default');
   for (const finder of FINDERS) {
-    for (const find of (await finder(helm)).filter(isChosen)) {
+    for (const find of (await finder(engine)).filter(isChosen)) {
       const item = await measure(find);
       const reason = find.goes === 'never' ? find.reason : await find.remove?.().catch(messageOf);
       if (reason) cleaning.kept.push({ ...item, goes: 'never', reason });
@@ -33,8 +33,8 @@ export const clean: Handler<'clean'> = async (helm, { paths }) => {
   return cleaning;
 };
 
-async function findAll(helm: Helm): Promise<Find[]> {
-  return (await Promise.all(FINDERS.map((finder) => finder(helm)))).flat();
+async function findAll(engine: EngineParts): Promise<Find[]> {
+  return (await Promise.all(FINDERS.map((finder) => finder(engine)))).flat();
 }
 
 async function measure({ path, kind, mission, goes, reason }: Find): Promise<DiskItem> {

@@ -3,15 +3,15 @@ import { randomId } from '../../files.ts';
 import { git } from '../../git/git.ts';
 import { isNamed } from '../../routing/fit.ts';
 import { setAside } from '../../worktrees/set-aside.ts';
-import type { Handler } from '../helm.ts';
+import type { Handler } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { queueEvents } from './queueing.ts';
 import { stop } from './running.ts';
 
-export const consult: Handler<'consult'> = async (helm, { brief, agent }) => {
-  const { source, journal, lookout } = helm;
+export const consult: Handler<'consult'> = async (engine, { brief, agent }) => {
+  const { source, journal, probes } = engine;
   source.reload();
-  const ships = lookout.standings().map(({ ship }) => ship);
+  const ships = probes.standings().map(({ ship }) => ship);
   if (agent && !ships.some((ship) => isNamed(ship, agent)))
     throw new UsageError(
       `No ship is or runs "${agent}". The ships are: ${ships.map(({ id }) => id).join(', ')}.`,
@@ -20,16 +20,16 @@ export const consult: Handler<'consult'> = async (helm, { brief, agent }) => {
   const id = `planner-${randomId().slice(0, 6)}`;
   const mission = { id, brief, agent, depends: [], permissions: 'read-only' as const, allow_empty: true };
   const roster = new Roster([mission], journal.state.missions);
-  journal.record(...(await queueEvents(helm, [id], { unattended: true, adHoc: true }, roster)));
+  journal.record(...(await queueEvents(engine, [id], { unattended: true, adHoc: true }, roster)));
   return { id };
 };
 
-export const dismiss: Handler<'dismiss'> = async (helm, { id }, token) => {
-  const { location, journal, pool, exclusively } = helm;
+export const dismiss: Handler<'dismiss'> = async (engine, { id }, token) => {
+  const { location, journal, pool, exclusively } = engine;
   const found = journal.state.missions.get(id);
   if (!found) return;
   if (!found.adHoc || found.raceOf) throw new FleetError(`${id} is no planner. Discard it instead.`);
-  await stop(helm, { ids: [id] }, token);
+  await stop(engine, { ids: [id] }, token);
 
   const worktree = await exclusively(async () => {
     const record = journal.state.missions.get(id);

@@ -2,16 +2,16 @@ import { FleetError } from '../../errors.ts';
 import { isBusy, type MissionRecord } from '../../state/records.ts';
 import { bringBack, setAside } from '../../worktrees/set-aside.ts';
 import { savedRef } from '../../worktrees/work.ts';
-import type { Handler, Helm } from '../helm.ts';
+import type { Handler, EngineParts } from '../handler.ts';
 import { Roster } from '../roster.ts';
 
-export const discard: Handler<'discard'> = async (helm, { id }) => {
-  const record = Roster.of(helm).latest(id);
+export const discard: Handler<'discard'> = async (engine, { id }) => {
+  const record = Roster.of(engine).latest(id);
   if (!record) return {};
   if (isBusy(record)) throw new FleetError(`${id} is running. Stop it first.`);
-  await helm.mergeQueue.withdraw([id]);
+  await engine.mergeQueue.withdraw([id]);
   if (record.state === 'merged') throw new FleetError(`${id} is merged, so there is nothing to discard.`);
-  return { ref: await forget(helm, record) };
+  return { ref: await forget(engine, record) };
 };
 
 export const undoDiscard: Handler<'undoDiscard'> = async ({ journal, location }, { id }) => {
@@ -27,7 +27,7 @@ export const undoDiscard: Handler<'undoDiscard'> = async ({ journal, location },
 
 /** Keeps the work under a ref, which it names, and lets go of the rest. */
 export async function forget(
-  { location, journal, pool }: Helm,
+  { location, journal, pool }: EngineParts,
   record: MissionRecord,
 ): Promise<string | undefined> {
   const { id } = record.mission;

@@ -1,6 +1,6 @@
 import { writeReport } from '../../report/report.ts';
 import type { CommandName } from '../commands.ts';
-import type { Handler } from '../helm.ts';
+import type { Handler } from '../handler.ts';
 import { clean, surveyDisk } from './cleaning.ts';
 import { consult, dismiss } from './consulting.ts';
 import { discard, undoDiscard } from './discarding.ts';
@@ -14,7 +14,7 @@ import { answer, steer } from './talking.ts';
 
 /** For a command that reads the state, waits for git, and then writes it. */
 function exclusive<Name extends CommandName>(handler: Handler<Name>): Handler<Name> {
-  return (helm, args, token) => helm.exclusively(async () => await handler(helm, args, token));
+  return (engine, args, token) => engine.exclusively(async () => await handler(engine, args, token));
 }
 
 export const handlers: { [Name in CommandName]: Handler<Name> } = {
@@ -43,7 +43,7 @@ export const handlers: { [Name in CommandName]: Handler<Name> } = {
   answer,
   explain,
   spending: ({ journal }) => journal.state.spending,
-  probeShips: ({ lookout }) => lookout.onRequest(),
+  probeShips: ({ probes }) => probes.onRequest(),
   reloadConfig: ({ source }) => source.reload(),
   acceptConfig: ({ source }) => source.reload({ accept: true }),
 };

@@ -1,14 +1,14 @@
 import { FleetError } from '../../errors.ts';
 import { requeued } from '../../state/events.ts';
 import { isBusy, type MissionRecord } from '../../state/records.ts';
-import type { Handler } from '../helm.ts';
+import type { Handler } from '../handler.ts';
 import { Roster } from '../roster.ts';
 
-export const merge: Handler<'merge'> = async (helm, { ids, squash }) => {
-  const { journal, source, mergeWatch } = helm;
+export const merge: Handler<'merge'> = async (engine, { ids, squash }) => {
+  const { journal, source, mergeWatch } = engine;
   source.reload();
   await mergeWatch.look();
-  const roster = Roster.of(helm);
+  const roster = Roster.of(engine);
   for (const id of ids ?? []) {
     const { state = 'idle', raceOf } = roster.record(id) ?? {};
     if (raceOf) throw new FleetError(`${id} is an entry of a race. Keep it, and then merge ${raceOf}.`);
@@ -40,18 +40,18 @@ export const merge: Handler<'merge'> = async (helm, { ids, squash }) => {
   return { ids: [...wanted] };
 };
 
-export const update: Handler<'update'> = async (helm, { id, byHand }) => {
-  const record = Roster.of(helm).latest(id);
-  await helm.mergeQueue.withdraw([id]);
+export const update: Handler<'update'> = async (engine, { id, byHand }) => {
+  const record = Roster.of(engine).latest(id);
+  await engine.mergeQueue.withdraw([id]);
   if (!record?.work.tip || isBusy(record) || record.state === 'merged') {
     throw new FleetError(`${id} has no finished work to bring up to date.`);
   }
   const unmerged = record.mission.depends.find(
-    (it) => (helm.journal.state.missions.get(it)?.state ?? 'merged') !== 'merged',
+    (it) => (engine.journal.state.missions.get(it)?.state ?? 'merged') !== 'merged',
   );
   if (unmerged)
     throw new FleetError(
       `${id} builds on ${unmerged}, which the target does not hold yet. Merge that first.`,
     );
-  helm.journal.record({ ...requeued(record), errand: byHand ? 'update-by-hand' : 'update' });
+  engine.journal.record({ ...requeued(record), errand: byHand ? 'update-by-hand' : 'update' });
 };

@@ -5,14 +5,14 @@ import { Remote } from '../../pull-requests/remote.ts';
 import { Secrets } from '../../secrets.ts';
 import { requeued } from '../../state/events.ts';
 import { isActive, targetOf } from '../../state/records.ts';
-import type { Handler } from '../helm.ts';
+import type { Handler } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { messageEvents } from './talking.ts';
 
 /** GitHub is only read, and the message is journalled with what it holds, so being cut short loses nothing. */
-export const sendFeedback: Handler<'sendFeedback'> = async (helm, { id }, token) => {
-  const { journal, location, mergeQueue, runs } = helm;
-  const record = Roster.of(helm).latest(id);
+export const sendFeedback: Handler<'sendFeedback'> = async (engine, { id }, token) => {
+  const { journal, location, mergeQueue, runs } = engine;
+  const record = Roster.of(engine).latest(id);
   if (record?.messages.some((message) => message.id === token)) return;
   const pullRequest = record?.publication?.pullRequest;
   if (!record || pullRequest?.state !== 'open') throw new FleetError(`${id} has no open pull request.`);
@@ -28,14 +28,14 @@ export const sendFeedback: Handler<'sendFeedback'> = async (helm, { id }, token)
   secrets.addCredentialsIn(process.env);
   const text = secrets.mask(await feedbackMessage(remarks));
 
-  await helm.exclusively(async () => {
+  await engine.exclusively(async () => {
     await mergeQueue.withdraw([id]);
     const now = journal.state.missions.get(id);
     if (now?.key !== record.key || now.state === 'merged')
       throw new FleetError(`${id} has been merged or discarded meanwhile.`);
     const ids = remarks.map((it) => it.id);
     if (ids.every((it) => now.sentFeedback?.includes(it))) return;
-    journal.record(...(isActive(now) ? [] : [requeued(now)]), ...messageEvents(helm, id, text, token), {
+    journal.record(...(isActive(now) ? [] : [requeued(now)]), ...messageEvents(engine, id, text, token), {
       type: 'feedback-sent',
       id,
       ids,

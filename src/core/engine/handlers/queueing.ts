@@ -3,7 +3,7 @@ import { readHead } from '../../git/refs.ts';
 import type { Queued } from '../../state/events.ts';
 import { isBusy, racedMissions, type Origin } from '../../state/records.ts';
 import { noteIn } from '../../state/transcript-writer.ts';
-import type { Helm } from '../helm.ts';
+import type { EngineParts } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { forget } from './discarding.ts';
 
@@ -11,15 +11,15 @@ export type Terms = Pick<Queued, 'unattended' | 'placement' | 'adHoc'>;
 
 /** The events that queue these missions as the config now has them. Those that run are left as they are. */
 export async function queueEvents(
-  helm: Helm,
+  engine: EngineParts,
   ids: readonly string[],
   terms: Terms,
-  roster = Roster.of(helm),
+  roster = Roster.of(engine),
 ): Promise<Queued[]> {
-  const { location, source, journal, lookout, mergeQueue } = helm;
+  const { location, source, journal, probes, mergeQueue } = engine;
   const isFree = (id: string): boolean => !isBusy(journal.state.missions.get(id));
-  helm.registry.environment = helm.caller;
-  lookout.onQueuing();
+  engine.registry.environment = engine.caller;
+  probes.onQueuing();
   const [{ branch, commit }] = await Promise.all([readHead(location.checkout), mergeQueue.withdraw(ids)]);
   const checkedOut: Origin = branch ? { target: branch } : { commit };
 
@@ -36,10 +36,10 @@ export async function queueEvents(
       undecided.add(id);
       continue;
     }
-    helm.runs.environments.set(id, helm.caller);
+    engine.runs.environments.set(id, engine.caller);
     const key = record?.key ?? newKey(id);
     const replaced = record ? undefined : journal.state.missions.get(id);
-    const ref = replaced && (await forget(helm, replaced));
+    const ref = replaced && (await forget(engine, replaced));
     if (ref) noteIn(location, key, `The work on the earlier brief is kept as ${ref}.`);
 
     const target = mission.target_branch ?? source.config.merge.target_branch;

@@ -2,58 +2,59 @@ import { FleetError } from '../../errors.ts';
 import { sweep } from '../../process/sweep.ts';
 import type { Queued } from '../../state/events.ts';
 import { isActive, isBusy, isFinished } from '../../state/records.ts';
-import type { Handler, Helm } from '../helm.ts';
+import type { Handler, EngineParts } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { queueEvents } from './queueing.ts';
 import { messageEvents, steer } from './talking.ts';
 
-export const run: Handler<'run'> = async (helm, { ids, unattended = false, anyway }) => {
-  helm.source.reload();
-  await helm.mergeWatch.look();
-  const roster = Roster.of(helm);
+export const run: Handler<'run'> = async (engine, { ids, unattended = false, anyway }) => {
+  engine.source.reload();
+  await engine.mergeWatch.look();
+  const roster = Roster.of(engine);
   const wanted = roster.withPrerequisites(ids ?? roster.unfinished());
   // One that is on an errand was finished, and is on its way to the target.
   const unfinished = wanted.filter(
     (id) => !isFinished(roster.record(id)) && (anyway || !roster.record(id)?.errand),
   );
-  const events = await queueEvents(helm, unfinished, { unattended });
+  const events = await queueEvents(engine, unfinished, { unattended });
   // Running anyway changes nothing else about a mission that already waits.
   const forced = (event: Queued): Queued => {
     const record = roster.record(event.mission.id);
     const { placement, errand, landing, unattended } = record?.state === 'queued' ? record : event;
     return { ...event, errand, landing, unattended, placement: { ...placement, anyway } };
   };
-  helm.journal.record(...(anyway ? events.map(forced) : events));
+  engine.journal.record(...(anyway ? events.map(forced) : events));
   return { ids: wanted };
 };
 
-export const resume: Handler<'resume'> = async (helm, { id, message = '', unattended = false }, token) => {
-  helm.source.reload();
-  const roster = Roster.of(helm);
+export const resume: Handler<'resume'> = async (engine, { id, message = '', unattended = false }, token) => {
+  engine.source.reload();
+  const roster = Roster.of(engine);
   const record = roster.latest(id);
-  if (record?.run?.stopping) await helm.runs.stop(record);
-  if (isBusy(record)) return message.trim() ? steer(helm, { id, message }, token) : { delivery: 'next-run' };
+  if (record?.run?.stopping) await engine.runs.stop(record);
+  if (isBusy(record))
+    return message.trim() ? steer(engine, { id, message }, token) : { delivery: 'next-run' };
 
-  const queued = await queueEvents(helm, roster.withPrerequisites([id]), { unattended });
+  const queued = await queueEvents(engine, roster.withPrerequisites([id]), { unattended });
   if (roster.record(id)?.state === 'merged')
     throw new FleetError(`${id} is merged. Start a new mission instead.`);
   if (!queued.some(({ mission }) => mission.id === id) && !isBusy(roster.latest(id))) {
     throw new FleetError(`${id} waits for a race to be decided. Keep one of its entries first.`);
   }
-  helm.journal.record(...queued, ...(message.trim() ? messageEvents(helm, id, message, token) : []));
+  engine.journal.record(...queued, ...(message.trim() ? messageEvents(engine, id, message, token) : []));
   return { delivery: 'next-run' };
 };
 
-export const stop: Handler<'stop'> = async (helm, { ids }) => {
+export const stop: Handler<'stop'> = async (engine, { ids }) => {
   // Twice, since a command that came first may still be about to queue something.
-  const earlierCommands = helm.exclusively(() => Promise.resolve());
-  const stopped = await Promise.all([stopNow(helm, ids), earlierCommands.then(() => stopNow(helm, ids))]);
+  const earlierCommands = engine.exclusively(() => Promise.resolve());
+  const stopped = await Promise.all([stopNow(engine, ids), earlierCommands.then(() => stopNow(engine, ids))]);
   return { ids: [...new Set(stopped.flat())] };
 };
 
-async function stopNow(helm: Helm, ids?: string[]): Promise<string[]> {
-  const { journal, runs, mergeQueue } = helm;
-  const roster = Roster.of(helm);
+async function stopNow(engine: EngineParts, ids?: string[]): Promise<string[]> {
+  const { journal, runs, mergeQueue } = engine;
+  const roster = Roster.of(engine);
   const named = ids ? ids.flatMap((id) => roster.latest(id) ?? []) : [...journal.state.missions.values()];
   const landing = named
     .filter((record) => record.landing && !record.landing.blocked)

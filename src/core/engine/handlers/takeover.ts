@@ -4,17 +4,17 @@ import { workFolder } from '../../location.ts';
 import { sweep } from '../../process/sweep.ts';
 import { requeued } from '../../state/events.ts';
 import { noteIn } from '../../state/transcript-writer.ts';
-import type { Handler } from '../helm.ts';
+import type { Handler } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { messageEvents } from './talking.ts';
 
 const HANDED_BACK =
   'I took this conversation over in my terminal and now hand it back. Finish what is left of the mission, if anything.';
 
-export const takeOver: Handler<'takeOver'> = async (helm, { id }) => {
-  const { journal, source, location, runs } = helm;
-  const record = Roster.of(helm).latest(id);
-  await helm.mergeQueue.withdraw([id]);
+export const takeOver: Handler<'takeOver'> = async (engine, { id }) => {
+  const { journal, source, location, runs } = engine;
+  const record = Roster.of(engine).latest(id);
+  await engine.mergeQueue.withdraw([id]);
   const ship = source.config.ships.find((it) => it.id === record?.ship);
   const conversationId = (runs.handles.get(id)?.status.work ?? record?.work)?.conversation?.id;
   if (!record?.worktree || !ship || !conversationId)
@@ -35,10 +35,13 @@ export const takeOver: Handler<'takeOver'> = async (helm, { id }) => {
   };
 };
 
-export const handBack: Handler<'handBack'> = async (helm, { id, message, takeoverId }, token) => {
-  const record = Roster.of(helm).latest(id);
+export const handBack: Handler<'handBack'> = async (engine, { id, message, takeoverId }, token) => {
+  const record = Roster.of(engine).latest(id);
   if (takeoverId && takeoverId !== record?.takeoverId) return;
   if (!record?.takeoverId) throw new FleetError(`${id} has not been taken over.`);
   await sweep(record.takeoverId);
-  helm.journal.record(requeued(record), ...messageEvents(helm, id, message?.trim() || HANDED_BACK, token));
+  engine.journal.record(
+    requeued(record),
+    ...messageEvents(engine, id, message?.trim() || HANDED_BACK, token),
+  );
 };

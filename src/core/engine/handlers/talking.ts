@@ -4,24 +4,24 @@ import { FleetError, UsageError } from '../../errors.ts';
 import { MASK } from '../../secrets.ts';
 import type { JournalEvent } from '../../state/events.ts';
 import { isActive } from '../../state/records.ts';
-import type { Handler, Helm } from '../helm.ts';
+import type { Handler, EngineParts } from '../handler.ts';
 import { Roster } from '../roster.ts';
 
-export const steer: Handler<'steer'> = (helm, { id, message }, token) => {
-  const record = Roster.of(helm).latest(id);
+export const steer: Handler<'steer'> = (engine, { id, message }, token) => {
+  const record = Roster.of(engine).latest(id);
   if (!record || !isActive(record))
     throw new FleetError(`${id} is not running. Resume it with your message instead.`);
-  helm.journal.record(...messageEvents(helm, id, message, token));
-  helm.runs.forwardMessages(record);
+  engine.journal.record(...messageEvents(engine, id, message, token));
+  engine.runs.forwardMessages(record);
 
-  const { steering, phase = 'setup' } = helm.runs.handles.get(id)?.status ?? {};
+  const { steering, phase = 'setup' } = engine.runs.handles.get(id)?.status ?? {};
   if (phase === 'setup' || phase === 'stopping') return { delivery: 'next-run' };
   return { delivery: phase === 'agent' && steering === 'mid-run' ? 'mid-run' : 'after-turn' };
 };
 
-export const answer: Handler<'answer'> = async (helm, { id, requestId, answer, always }) => {
-  Roster.of(helm).definition(id);
-  const { runner, status } = helm.runs.handles.get(id) ?? {};
+export const answer: Handler<'answer'> = async (engine, { id, requestId, answer, always }) => {
+  Roster.of(engine).definition(id);
+  const { runner, status } = engine.runs.handles.get(id) ?? {};
   const open = status?.requests?.find((it) => it.id === (requestId ?? it.id));
   if (!runner || !open) throw new FleetError(`${id} is not waiting for ${requestId ? 'that' : 'an'} answer.`);
   checkAnswer(id, open.request, answer);
@@ -32,13 +32,18 @@ export const answer: Handler<'answer'> = async (helm, { id, requestId, answer, a
   if (always && command?.includes(MASK))
     throw new UsageError('The command holds a secret, which must not go in the config. Approve it once.');
   const allow = always && command ? exactPattern(command) : undefined;
-  if (allow) await (await import('../../config/edit.ts')).addLocalAllow(helm.location.folder, allow);
+  if (allow) await (await import('../../config/edit.ts')).addLocalAllow(engine.location.folder, allow);
   await runner.call('answer', { requestId: open.id, answer, allow }).catch(() => {
     throw new FleetError(`The run of ${id} ended before it had the answer.`);
   });
 };
 
-export function messageEvents({ journal }: Helm, id: string, text: string, token: string): JournalEvent[] {
+export function messageEvents(
+  { journal }: EngineParts,
+  id: string,
+  text: string,
+  token: string,
+): JournalEvent[] {
   if (!text.trim()) throw new UsageError('The message is empty.');
   const isRepeat = journal.state.missions.get(id)?.messages.some((message) => message.id === token);
   return isRepeat ? [] : [{ type: 'message', id, message: { id: token, text } }];

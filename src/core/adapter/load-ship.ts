@@ -11,13 +11,17 @@ import type { Account, Adapter } from './contract.ts';
 export type AdapterLoader = (ship: Ship, folder: string) => Promise<Adapter>;
 
 /** A ship made ready to work. */
-export interface Crew {
+export interface LoadedShip {
   adapter: Adapter;
   account: Account;
 }
 
 /** Only for a process that serves this one ship: it takes on the ship's environment and runs its code. */
-export async function musterCrew(ship: Ship, location: FleetLocation, load: AdapterLoader): Promise<Crew> {
+export async function loadShip(
+  ship: Ship,
+  location: FleetLocation,
+  load: AdapterLoader,
+): Promise<LoadedShip> {
   const account = accountOf(ship, location);
   const { configDir, dataDir } = account;
   if (ship.config_dir && configDir && !existsSync(configDir)) {

@@ -3,12 +3,12 @@ import type { PermissionLevel } from '../adapter/contract.ts';
 import type { Config, Mission } from '../config/types.ts';
 
 /** A ship as the router sees it. What its adapter is capable of plays no part. */
-export type Berth = Omit<Standing, 'capabilities'> & { hasFreeSlot: boolean };
+export type Candidate = Omit<Standing, 'capabilities'> & { hasFreeSlot: boolean };
 
 export type Policy = Config['policy'];
 
 /** A mission that is ready to start. */
-export interface Passenger {
+export interface RouteRequest {
   mission: Mission;
   /** The ship that holds its conversation, and the level that it ran at. */
   last?: { ship: string; level: PermissionLevel };

@@ -4,7 +4,7 @@ import type { Journal } from '../state/journal.ts';
 import type { ConfigSource } from './config-source.ts';
 
 /** What the parts of one engine stand on. */
-export interface Deck {
+export interface EngineContext {
   location: FleetLocation;
   /** The folder of the built programs. */
   programs: string;
