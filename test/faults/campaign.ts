@@ -69,6 +69,7 @@ class Trial {
   constructor(
     readonly sandbox: Sandbox,
     private state: number,
+    private readonly isKillsOnly = state % 3 === 0,
   ) {
     this.#disk = join(sandbox.root, 'disk');
   }
@@ -92,12 +93,20 @@ class Trial {
     while (this.faults.length < count && (await fleet.files('main')).length < 2 + 3 * MISSIONS.length) {
       this.#keepEngine();
       await sleep(100 + this.#random(900));
-      const [name, strike] = this.#pick(Object.entries(this.#strikes()));
+      const [name, strike] = this.#pick(
+        Object.entries(this.#strikes()).slice(0, this.isKillsOnly ? 4 : undefined),
+      );
       if (await strike()) this.faults.push(name);
     }
     await eventually(() => !this.#engine, '`fleet run` to return', 120_000);
-    // A fault may have failed a mission or blocked a merge. The user asks again, once.
-    for (const command of ['run', 'merge', 'run', 'merge']) this.output += (await fleet.start(command)).all;
+    // After kills alone, the next engine must finish by itself. A full disk or a lock may have failed a
+    // mission or blocked a merge, and a torn line may have lost a request, so then the user asks again.
+    const again =
+      this.isKillsOnly && !this.output.includes('times in a row')
+        ? ['run']
+        : ['run', 'merge', 'run', 'merge'];
+    for (const command of again) this.output += (await fleet.start(command)).all;
+    if (this.isKillsOnly) assert.doesNotMatch(this.output, /: failed: (?!.*times in a row)|Not merged/);
     await this.#check();
   }
 

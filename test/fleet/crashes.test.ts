@@ -18,9 +18,12 @@ describe('a fleet that crashes', () => {
     });
   };
 
-  it('comes through thirty seeded faults with nothing lost, doubled or left behind', async function () {
+  it('comes through fifty seeded faults with nothing lost, doubled or left behind', async function () {
     this.timeout(900_000);
-    assert.ok(Object.keys(await campaign(1, 30)).length > 3);
+    const struck = await campaign(1, 50);
+    // Which faults find a victim depends on timing, so only these are sure to strike.
+    for (const fault of ['engine', 'runner', 'torn journal'])
+      assert.ok(struck[fault] > 0, JSON.stringify(struck));
   });
 
   it('gives up on a run that keeps dying', async () => {

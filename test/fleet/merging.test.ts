@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, say, shell, write } from '../rig/index.ts';
+import { eventually, fail, say, shell, write } from '../rig/index.ts';
 import { expectExit, SHIPS, TestFleet, useRig } from './harness.ts';
 
 describe('the merge queue', () => {
@@ -190,6 +190,14 @@ describe('the merge queue', () => {
     rig.model.script('add one', [shell('echo two >> deps.txt')]);
     const config = { worktree, verify: 'cmp deps.txt installed', missions: [{ id: 'A', brief: 'add one' }] };
     await (await rig.fleet(config, { 'deps.txt': 'one\n', '.gitignore': 'installed\n' })).ok('run');
+  });
+
+  it('does not pass off unfinished work as done by updating it', async () => {
+    rig.model.script('go further', [write('half.txt', ''), fail('auth')]);
+    const fleet = await rig.fleet({ missions: [writing('A')] });
+    await fleet.ok('run');
+    await fleet.fails(1, 'resume', 'A', 'go further');
+    assert.match(await fleet.fails(1, 'update', 'A'), /no finished work/);
   });
 
   it('notices a merge or a squash that the user made with git', async () => {

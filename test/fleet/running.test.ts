@@ -167,6 +167,16 @@ describe('fleet run', () => {
     assert.ok((await fleet.files('fleet/two')).includes('2.txt'));
   });
 
+  it('holds back wider permissions that a commit brings in the local file', async () => {
+    const fleet = await rig.fleet({});
+    const permissions = async () => (await fleet.status()).ships[0].permissions;
+    await permissions();
+    await fleet.commit({ '.fleet/config.local.yml': 'ships: [{ id: claude, permissions: full }]' });
+    assert.equal(await permissions(), 'edit');
+    assert.match(await fleet.ok('run'), /gets "full" permissions/);
+    assert.equal(await permissions(), 'full');
+  });
+
   it('adds a mission with "new", keeps the checkout clean, and says what it starts from', async () => {
     rig.model.script('Add a changelog', [write('CHANGELOG.md', '# Changes\n')]);
     const fleet = await rig.fleet({});

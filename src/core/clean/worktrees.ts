@@ -36,7 +36,10 @@ export async function findStrays(parts: EngineParts): Promise<Find[]> {
         isFleets(it) ? judge(it) : 'it holds a repository that Fleet cannot vouch for',
       ),
     );
-    const reason = reasons.find(Boolean);
+    const isUnlinked = checkouts.length === 0 && readStamp(join(path, 'checkout'))?.checkedOut;
+    const reason = isUnlinked
+      ? 'it was a worktree, and git can no longer tell whether its files are saved'
+      : reasons.find(Boolean);
     const remove = async (): Promise<void> => {
       for (const checkout of checkouts) await removeWorktree(location, checkout);
       await rm(path, { recursive: true, force: true });

@@ -11,6 +11,7 @@ export function describeWidening(before: Config, after: Config): string[] {
   const missions = new Map(before.missions.map((mission) => [mission.id, mission]));
   const findings = [
     ...fleetFindings(before, after),
+    ...lostShips(before, after),
     ...after.ships
       .filter(({ enabled }) => enabled)
       .flatMap((ship) => about(`Ship "${ship.id}"`, shipFindings(ships.get(ship.id), ship, before, after))),
@@ -45,6 +46,18 @@ function fleetFindings(before: Config, after: Config): Finding[] {
   ];
 }
 
+/** Metered ships are kept out only while there is a subscription, and any of these may have been the last. */
+function lostShips(before: Config, after: Config): Finding[] {
+  const left = after.ships.filter(({ enabled }) => enabled);
+  const mayBill = !before.policy.use_metered && left.some(({ billing }) => billing !== 'free');
+  const login = ({ adapter, account, config_dir }: Ship): string => [adapter, account, config_dir].join();
+  const remains = (old: Ship): boolean =>
+    left.some((ship) => ship.id === old.id || login(ship) === login(old));
+  return before.ships
+    .filter((ship) => mayBill && ship.enabled && !ship.billing && !remains(ship))
+    .map(({ id }) => `Ship "${id}" is gone, so its missions may go to one that is billed per use.`);
+}
+
 /** A new ship is compared with an ordinary one. */
 function shipFindings(old: Ship | undefined, ship: Ship, before: Config, after: Config): Finding[] {
   const ceiling = ship.quota_ceiling ?? after.policy.quota_ceiling;
@@ -57,6 +70,10 @@ function shipFindings(old: Ship | undefined, ship: Ship, before: Config, after: 
       (pattern) => `may run "${pattern}" without asking.`,
     ),
     ship.custom_adapter && ship.adapter !== old?.adapter && `loads the adapter code "${ship.adapter}".`,
+    old &&
+      !ship.custom_adapter &&
+      ship.adapter !== old.adapter &&
+      `runs ${ship.adapter} in place of ${old.adapter}.`,
     ship.command !== old?.command &&
       `starts ${ship.command ? `"${ship.command}"` : 'the agent found on PATH'}.`,
     variables && `has a changed environment: ${variables}.`,
@@ -86,6 +103,9 @@ function missionFindings(
     old?.permissions &&
       isWider(mission.permissions ?? 'full', old.permissions) &&
       `is no longer held to "${old.permissions}" permissions.`,
+    after.merge.mode === 'pr' &&
+      isNew(old?.branch, mission.branch) &&
+      `pushes the branch "${mission.branch}".`,
     isNew(oldVerify, verify) && verify !== after.verify.command && `is verified with "${verify}".`,
     auto &&
       oldVerify &&

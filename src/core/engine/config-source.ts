@@ -1,12 +1,13 @@
 import { existsSync, watch, type FSWatcher } from 'node:fs';
 import { join } from 'node:path';
 import type { Catalog } from '../adapter/catalog.ts';
-import { readConfigTexts } from '../config/files.ts';
+import { configPath, readConfigTexts } from '../config/files.ts';
 import { parseConfig } from '../config/parse.ts';
 import type { Config, ConfigTexts, Problem } from '../config/types.ts';
 import { describeWidening } from '../config/widening.ts';
 import { messageOf } from '../errors.ts';
 import { readJson, writeJson } from '../files.ts';
+import { isTracked } from '../git/git.ts';
 import type { FleetLocation } from '../location.ts';
 import type { Settings } from '../runner/protocol.ts';
 
@@ -79,10 +80,7 @@ export class ConfigSource {
     if (!config) return undefined;
 
     const accepted = this.accepted();
-    const isNewShared = !accept && accepted !== undefined && accepted.shared !== texts.shared;
-    const before = isNewShared
-      ? (this.parse({ ...texts, shared: accepted.shared }) ?? this.parse(accepted))
-      : undefined;
+    const before = accepted && !accept ? this.withoutOthersChanges(texts, accepted) : undefined;
     this.unacceptedChanges = before ? describeWidening(before, config) : [];
     if (this.unacceptedChanges.length > 0) return before;
 
@@ -90,6 +88,17 @@ export class ConfigSource {
     const standing = { ...texts, shared: texts.shared?.trim() ? texts.shared : accepted?.shared };
     if (JSON.stringify(standing) !== JSON.stringify(accepted)) writeJson(this.storePath(), standing);
     return config;
+  }
+
+  /** The config as it would be with only the user's own changes, if there are others. */
+  private withoutOthersChanges(texts: ConfigTexts, accepted: ConfigTexts): Config | undefined {
+    // A commit can bring a local file too, and git replaces an ignored file without asking.
+    const isLocalOthers =
+      texts.local !== accepted.local && isTracked(configPath(this.location.folder, 'local'));
+    if (texts.shared === accepted.shared && !isLocalOthers) return undefined;
+    return (
+      this.parse(isLocalOthers ? accepted : { ...texts, shared: accepted.shared }) ?? this.parse(accepted)
+    );
   }
 
   private read(): ConfigTexts | undefined {

@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FleetError, hasCode } from '../errors.ts';
 import { lastLines } from '../format.ts';
@@ -72,6 +73,12 @@ export async function tryGit(
     result = await spawnGit(cwd, args, options);
   }
   return result;
+}
+
+/** Synchronous, for the rare moment when a config must not take effect before this is known. */
+export function isTracked(path: string): boolean {
+  const options = { cwd: dirname(path), env: userEnvironment(), windowsHide: true };
+  return spawnSync('git', ['ls-files', '--error-unmatch', `:(icase)${basename(path)}`], options).status === 0;
 }
 
 function spawnGit(

@@ -8,7 +8,17 @@ const AUTO = 'merge: {mode: auto}\n';
 
 describe('describeWidening', () => {
   const cases: [before: string, after: string, line?: string][] = [
-    ['', mission('permissions: read-only') + ship('adapter: codex, slots: 3, account: work')],
+    [
+      ship(),
+      mission('permissions: read-only') +
+        'ships: [{id: s}, {id: t, adapter: codex, slots: 3, account: work}]',
+    ],
+    [
+      '',
+      ship('adapter: codex'),
+      'Ship "claude-code" is gone, so its missions may go to one that is billed per use.',
+    ],
+    [ship(), ship('adapter: codex'), 'Ship "s" runs codex in place of claude-code.'],
     [`allow: [a]\nverify: x\n${AUTO}${ship('permissions: full')}`, ship('allow: [a]')],
     ['', ship('permissions: full, enabled: false')],
     ['verify: x', `verify: x\n${mission('verify: x')}`],
@@ -26,7 +36,7 @@ describe('describeWidening', () => {
     [ship('permissions: read-only'), ship(), 'Ship "s" gets "edit" permissions.'],
     [ship('permissions: full, enabled: no'), ship('permissions: full'), 'Ship "s" gets "full" permissions.'],
     ['', ship('allow: a'), 'Ship "s" may run "a" without asking.'],
-    ['', ship('adapter: some-package'), 'Ship "s" loads the adapter code "some-package".'],
+    [ship(), ship('adapter: some-package'), 'Ship "s" loads the adapter code "some-package".'],
     ['', ship('command: ./x'), 'Ship "s" starts "./x".'],
     [
       ship('env: {A: 1, B: 2, C: 3}'),

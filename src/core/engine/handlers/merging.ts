@@ -41,17 +41,20 @@ export const merge: Handler<'merge'> = async (engine, { ids, squash }) => {
 };
 
 export const update: Handler<'update'> = async (engine, { id, byHand }) => {
+  const { journal, source, mergeQueue } = engine;
   const record = Roster.of(engine).latest(id);
-  await engine.mergeQueue.withdraw([id]);
-  if (!record?.work.tip || isBusy(record) || record.state === 'merged') {
-    throw new FleetError(`${id} has no finished work to bring up to date.`);
-  }
-  const unmerged = record.mission.depends.find(
-    (it) => (engine.journal.state.missions.get(it)?.state ?? 'merged') !== 'merged',
-  );
+  // An update needs no turn of the agent, so it would pass off work that is half made as done.
+  const isFinishedWork = (): boolean =>
+    record?.state === 'done' || (!isBusy(record) && record?.work.nextBase !== undefined);
+  const isUnmerged = (it: string): boolean =>
+    (journal.state.missions.get(it)?.state ?? 'merged') !== 'merged';
+  const unmerged = source.config.merge.mode === 'pr' ? undefined : record?.mission.depends.find(isUnmerged);
   if (unmerged)
     throw new FleetError(
       `${id} builds on ${unmerged}, which the target does not hold yet. Merge that first.`,
     );
-  engine.journal.record({ ...requeued(record), errand: byHand ? 'update-by-hand' : 'update' });
+
+  if (isFinishedWork()) await mergeQueue.withdraw([id]);
+  if (!record || !isFinishedWork()) throw new FleetError(`${id} has no finished work to bring up to date.`);
+  journal.record({ ...requeued(record), errand: byHand ? 'update-by-hand' : 'update' });
 };

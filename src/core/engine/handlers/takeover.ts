@@ -14,12 +14,13 @@ const HANDED_BACK =
 export const takeOver: Handler<'takeOver'> = async (engine, { id }) => {
   const { journal, source, location, runs } = engine;
   const record = Roster.of(engine).latest(id);
-  await engine.mergeQueue.withdraw([id]);
   const ship = source.config.ships.find((it) => it.id === record?.ship);
   const conversationId = (runs.handles.get(id)?.status.work ?? record?.work)?.conversation?.id;
   if (!record?.worktree || !ship || !conversationId)
     throw new FleetError(`${id} has no conversation to take over.`);
 
+  await engine.mergeQueue.withdraw([id]);
+  if (record.state === 'merged') throw new FleetError(`${id} has just been merged.`);
   await runs.stop(record);
   if (record.takeoverId) await sweep(record.takeoverId);
   const takeoverId = randomId();
