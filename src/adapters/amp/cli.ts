@@ -1,5 +1,6 @@
 import type { PermissionLevel } from '../../core/adapter/contract.ts';
 import type { Turn } from '../../core/adapter/turn.ts';
+import { platform } from '../../core/process/platform.ts';
 import { describeCli } from '../describe-cli.ts';
 
 export const vendor = 'amp';
@@ -10,8 +11,7 @@ export const cli = describeCli(vendor, {
 });
 
 /** The lower levels rest on a delegate that is a POSIX shell script. */
-export const levels: PermissionLevel[] =
-  process.platform === 'win32' ? ['full'] : ['read-only', 'edit', 'full'];
+export const levels: PermissionLevel[] = platform.isPosix ? ['read-only', 'edit', 'full'] : ['full'];
 
 /** With `=`, no value can pass for a flag. */
 export function turnArgs(

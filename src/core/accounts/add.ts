@@ -9,6 +9,7 @@ import type { Config } from '../config/types.ts';
 import { UsageError } from '../errors.ts';
 import { makePrivateFolder, safeName } from '../files.ts';
 import type { FleetLocation } from '../location.ts';
+import { platform } from '../process/platform.ts';
 
 export interface NewAccount {
   adapter: string;
@@ -61,6 +62,6 @@ function link(original: string, path: string): void {
   if (!existsSync(original) || lstatSync(path, { throwIfNoEntry: false })) return;
   makePrivateFolder(dirname(path));
   // Windows lets anyone make a junction or a hard link, but not a symbolic link.
-  if (process.platform === 'win32' && statSync(original).isFile()) linkSync(original, path);
+  if (!platform.isPosix && statSync(original).isFile()) linkSync(original, path);
   else symlinkSync(original, path, 'junction');
 }

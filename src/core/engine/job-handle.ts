@@ -5,7 +5,7 @@ import { FleetError } from '../errors.ts';
 import { makePrivateFolder, randomId, readJson } from '../files.ts';
 import { firstLine, lastLines } from '../format.ts';
 import { openPeer, type Peer } from '../ipc/peer.ts';
-import { connect, newSocketPath } from '../ipc/socket.ts';
+import { connect, newSocketPath, removeSocket } from '../ipc/socket.ts';
 import type { FleetLocation } from '../location.ts';
 import { startDetached } from '../process/detach.ts';
 import { isRunnerAlive, sweep } from '../process/sweep.ts';
@@ -139,9 +139,8 @@ export class JobHandle {
       this.status,
       firstLine(/^\w*Error\b.*/m.exec(printed)?.[0] ?? lastLines(printed, 1), 200),
     );
-    const socketFile = process.platform === 'win32' ? [] : [this.job.socket];
-    for (const path of [log, jobFile(this.location, this.job.id, 'json'), ...socketFile])
-      rmSync(path, { force: true });
+    for (const path of [log, jobFile(this.location, this.job.id, 'json')]) rmSync(path, { force: true });
+    removeSocket(this.job.socket);
   }
 
   private storedStatus(): JobStatus {

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { hasCode } from '../errors.ts';
 import { makePrivateFolder, randomId, readJson, writeJson } from '../files.ts';
-import { closed, connect, listen, newSocketPath } from './socket.ts';
+import { closed, connect, listen, newSocketPath, removeSocket } from './socket.ts';
 
 export interface Lock {
   /** Also hangs up on all who wait for it. */
@@ -30,7 +30,7 @@ export async function contend(
 
     const lock = await claim(folder, latest + 1, newSocketPath(home), onVisitor);
     if (!lock) continue;
-    if (address && process.platform !== 'win32') rmSync(address, { force: true });
+    if (address) removeSocket(address);
     return { lock };
   }
 }

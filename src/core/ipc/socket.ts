@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { lstatSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { createConnection, createServer, type Server, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { FleetError, hasCode } from '../errors.ts';
 import { makePrivateFolder, randomId } from '../files.ts';
+import { platform } from '../process/platform.ts';
 
 /** macOS's limit. Node cuts a longer path short without an error, so two sockets could get one name. */
 const MAX_PATH_BYTES = 103;
@@ -12,7 +13,7 @@ const MAX_PATH_BYTES = 103;
 /** A new address that only this user can reach. */
 export function newSocketPath(home: string): string {
   const name = randomId();
-  if (process.platform === 'win32') return `\\\\.\\pipe\\fleet-${name}`;
+  if (!platform.isPosix) return `\\\\.\\pipe\\fleet-${name}`;
   const own = `fleet-${process.getuid?.()}`;
   const fitting = [join(home, 'sockets', name), join(tmpdir(), own, name)].find(
     (path) => Buffer.byteLength(path) <= MAX_PATH_BYTES,
@@ -23,6 +24,11 @@ export function newSocketPath(home: string): string {
     throw new FleetError(`Other users can reach ${dirname(path)}. Remove it, and Fleet makes a private one.`);
   }
   return path;
+}
+
+/** For the address of a listener that has died. */
+export function removeSocket(path: string): void {
+  if (platform.isPosix) rmSync(path, { force: true });
 }
 
 export async function listen(path: string, onConnection: (socket: Socket) => void): Promise<Server> {

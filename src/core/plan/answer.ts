@@ -35,7 +35,7 @@ export function correction(fault: string): string {
 
 /** Takes the last code block, since prose and drafts may come before it. */
 export function readAnswer(answer: string): PlannedMission[] {
-  const json = [...answer.matchAll(/^```\w*\s*\n(.*?)^```/gms)].at(-1)?.[1] ?? answer;
+  const json = [...answer.matchAll(/(?<=^|\n)```[^\n]*\n(.*?)(?<=\n)```/gs)].at(-1)?.[1] ?? answer;
   try {
     return answerSchema.parse(JSON.parse(json)).missions;
   } catch (error) {

@@ -9,6 +9,7 @@ import { findProgram, type Cli } from '../adapter/cli.ts';
 import type { Account } from '../adapter/contract.ts';
 import { deferred, whenAborted } from '../adapter/deferred.ts';
 import { AgentError } from '../adapter/failure.ts';
+import { platform } from './platform.ts';
 
 export interface Launch {
   args: string[];
@@ -45,7 +46,7 @@ export class AgentProcess {
     const program = findProgram(cli, account);
     if (!existsSync(cwd))
       throw new AgentError('other', `${cli.title} cannot start: the folder ${cwd} does not exist.`);
-    const fd = endlessInput && process.platform !== 'win32' ? openEndlessPipe() : undefined;
+    const fd = endlessInput && platform.isPosix ? openEndlessPipe() : undefined;
     const child = spawn(program, args, { cwd, env, stdio: [fd, 'pipe', 'pipe'], windowsHide: true }) as Child;
     this.#cli = cli;
     this.#child = child;

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
 import { userEnvironment } from './environment.ts';
+import { platform } from './platform.ts';
 
 const MARK = '_FLEET_PATH_';
 
@@ -10,7 +11,7 @@ const MARK = '_FLEET_PATH_';
  * started from the desktop has read no profile, so it finds neither agents nor their runtimes.
  */
 export async function widenPath(limitMs = 5000): Promise<string> {
-  const login = process.platform === 'win32' ? '' : await loginPath(limitMs);
+  const login = platform.isPosix ? await loginPath(limitMs) : '';
   const present = process.env.PATH?.split(delimiter) ?? [];
   // A relative entry would find programs in whichever worktree an agent is started in.
   const folders = new Set([...present, ...login.split(delimiter).filter((folder) => isAbsolute(folder))]);

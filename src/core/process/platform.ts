@@ -16,6 +16,8 @@ export interface ProcessInfo extends ProcessId {
 
 /** What differs between operating systems in how processes are seen, started and kept awake. */
 interface Platform {
+  /** Whether it has sh, FIFOs, sockets that are files, and links that anyone may make. */
+  isPosix: boolean;
   /** Live processes; a zombie is not one. With `only`, it may leave out the other pids. */
   listProcesses(only?: number): Promise<ProcessInfo[]>;
   listWorkingFolders(): Promise<{ pid: number; folder: string }[]>;
@@ -25,6 +27,7 @@ interface Platform {
 }
 
 const linux: Platform = {
+  isPosix: true,
   listProcesses: (only) =>
     Promise.resolve(
       (only ? [only] : linuxPids()).flatMap((pid) => {
@@ -43,6 +46,7 @@ const linux: Platform = {
 };
 
 const macos: Platform = {
+  isPosix: true,
   listProcesses: async () =>
     parseProcesses(
       await output('ps', '-axwwE', '-o', 'pid=,ppid=,state=,lstart=,command='),
@@ -58,6 +62,7 @@ const macos: Platform = {
 const POWERSHELL = ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'] as const;
 
 const windows: Platform = {
+  isPosix: false,
   listProcesses: async () =>
     parseProcesses(
       await output(

@@ -254,7 +254,7 @@ describe('splitCommand on any text', () => {
 });
 
 describe("a planner's answer", () => {
-  const words = textOf('a', ' ', '"', '\n', '```', '```json', '\\', '{');
+  const words = textOf('a', ' ', '"', '\n', '```', '\u2028', '```json', '\\', '{');
   const missions = fc.array(
     fc.record({ id: words, brief: words, depends: fc.array(words) }, { noNullPrototype: true }),
     { minLength: 1, maxLength: 3 },
@@ -262,7 +262,7 @@ describe("a planner's answer", () => {
 
   it('is found after prose and drafts, whatever its briefs hold', () => {
     const before = fc.array(
-      fc.constantFrom('Here it is.\n', '```sh\nls\n```\n', '```\n{}\n```\n', '```\n```\n'),
+      fc.constantFrom('Here it is.\n', '```c++\nls\n```\n', '```\n{}\n```\n', '```\n```\n'),
     );
     const property = fc.property(before, missions, fc.constantFrom('\n', '\r\n'), (prose, planned, end) => {
       const answer = `${prose.join('')}\`\`\`json\n${JSON.stringify({ missions: planned }, null, 2)}\n\`\`\`\nDone.`;
