@@ -32,6 +32,10 @@ export default defineConfig(
         { considerDefaultExhaustiveForUnions: true },
       ],
       '@typescript-eslint/no-non-null-assertion': 'error',
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'PrivateIdentifier', message: 'Use the private keyword.' },
+      ],
     },
   },
   forbid(['src/*.ts', 'src/programs/**', 'src/cli/**'], editor),

@@ -8,7 +8,7 @@ import { deferred } from '../core/adapter/deferred.ts';
 import { openConversation } from '../core/adapter/open.ts';
 import type { Step, Subject } from './subject.ts';
 
-const pollMs = 20;
+const POLL_MS = 20;
 
 export interface Rule {
   name: string;
@@ -38,7 +38,7 @@ export async function withTrial<T>(
 /** One check's hold on a subject. It calls the adapter as Fleet does. */
 export class Trial {
   readonly adapter: Adapter;
-  readonly #over = new AbortController();
+  private readonly over = new AbortController();
 
   constructor(
     readonly subject: Subject,
@@ -61,7 +61,7 @@ export class Trial {
   task(prompt: string, options: ResumeOptions = {}): RunTask {
     const level = this.adapter.levels?.includes('edit') ? 'edit' : 'full';
     const { cwd, subject } = this;
-    const { signal } = this.#over;
+    const { signal } = this.over;
     return { prompt, cwd, account: subject.account, permissions: { level, allow: [] }, signal, ...options };
   }
 
@@ -105,13 +105,13 @@ export class Trial {
       const value = await get();
       if (value) return value;
       assert.ok(Date.now() < deadline, complaint);
-      await sleep(pollMs);
+      await sleep(POLL_MS);
     }
   }
 
   /** Stops whatever a failed check left running. */
   end(): void {
-    this.#over.abort();
+    this.over.abort();
   }
 }
 

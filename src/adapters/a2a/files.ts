@@ -5,7 +5,7 @@ import { AgentError, failureOf } from '../../core/adapter/failure.ts';
 import { isPlainlyInside } from '../../core/adapter/paths.ts';
 import type { Turn } from '../../core/adapter/turn.ts';
 
-const maxFileMegabytes = 50;
+const MAX_FILE_MEGABYTES = 50;
 
 /** An artifact or a message. */
 export interface Delivery {
@@ -56,8 +56,8 @@ async function save(cwd: string, name: string, content: Buffer): Promise<void> {
   if (!name) throw new Error('It has no name.');
   if (!isPlainlyInside(cwd, name))
     throw new Error('It would land outside the worktree, in .git or behind a link.');
-  if (content.length > maxFileMegabytes * 2 ** 20)
-    throw new Error(`It is larger than ${maxFileMegabytes} MB.`);
+  if (content.length > MAX_FILE_MEGABYTES * 2 ** 20)
+    throw new Error(`It is larger than ${MAX_FILE_MEGABYTES} MB.`);
   const path = resolve(cwd, name);
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, content);

@@ -6,7 +6,7 @@ import { connect, tokenOf } from './connect.ts';
 import { runTurn } from './turn.ts';
 
 const vendor = 'a2a';
-const probeTimeoutMs = 20_000;
+const PROBE_TIMEOUT_MS = 20_000;
 
 export interface A2AConfig {
   /** The agent's address, or that of its card if it ends in `.json`. */
@@ -42,7 +42,7 @@ function parseAgentUrl(text: unknown): URL {
 }
 
 async function authStatus(url: URL, account?: Account): Promise<AuthStatus> {
-  const signal = AbortSignal.timeout(probeTimeoutMs);
+  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   try {
     const { client, card } = await connect(url, account, signal);
     // The card is public as a rule. Asking for a task that does not exist tries the token and starts nothing.

@@ -25,17 +25,17 @@ export class Progress {
   contextId = '';
   state = TaskState.TASK_STATE_SUBMITTED;
 
-  readonly #turn: Turn;
-  readonly #messages = new Map<string, Message>();
-  readonly #artifacts = new Map<string, Artifact>();
+  private readonly turn: Turn;
+  private readonly messages = new Map<string, Message>();
+  private readonly artifacts = new Map<string, Artifact>();
   /** How much of each artifact's text has been shown. */
-  readonly #shown = new Map<string, string>();
-  #speaker?: string;
-  #status?: TaskStatus;
-  #answered?: TaskStatus;
+  private readonly shown = new Map<string, string>();
+  private speaker?: string;
+  private status?: TaskStatus;
+  private answered?: TaskStatus;
 
   constructor(turn: Turn) {
-    this.#turn = turn;
+    this.turn = turn;
   }
 
   get isUnderWay(): boolean {
@@ -44,86 +44,86 @@ export class Progress {
 
   /** What the agent said with its present state: a question, or why it failed. */
   get statusText(): string {
-    return textOf(this.#status?.message?.parts);
+    return textOf(this.status?.message?.parts);
   }
 
   get artifactText(): string {
-    return [...this.#shown.values()].filter(Boolean).join('\n\n');
+    return [...this.shown.values()].filter(Boolean).join('\n\n');
   }
 
   get deliveries(): Delivery[] {
-    return [...this.#messages.values(), ...this.#artifacts.values()];
+    return [...this.messages.values(), ...this.artifacts.values()];
   }
 
   markAnswered(): void {
-    this.#answered = this.#status;
+    this.answered = this.status;
     this.state = TaskState.TASK_STATE_WORKING;
   }
 
   apply(event: StreamResponse['payload']): void {
     if (!event) return;
-    this.#join(event.$case === 'task' ? event.value.id : event.value.taskId, event.value.contextId);
+    this.join(event.$case === 'task' ? event.value.id : event.value.taskId, event.value.contextId);
     switch (event.$case) {
       case 'task':
-        return this.#onSnapshot(event.value);
+        return this.onSnapshot(event.value);
       case 'statusUpdate':
-        return this.#onStatus(event.value.status);
+        return this.onStatus(event.value.status);
       case 'artifactUpdate':
-        return event.value.artifact && this.#onArtifact(event.value.artifact, event.value.append);
+        return event.value.artifact && this.onArtifact(event.value.artifact, event.value.append);
       case 'message':
         // A message in place of a task is the whole answer.
-        if (!this.#status) this.state = TaskState.TASK_STATE_COMPLETED;
-        return this.#onMessage(event.value);
+        if (!this.status) this.state = TaskState.TASK_STATE_COMPLETED;
+        return this.onMessage(event.value);
     }
   }
 
-  #join(taskId: string, contextId: string): void {
+  private join(taskId: string, contextId: string): void {
     this.taskId ||= taskId;
     if (this.contextId || !contextId) return;
     this.contextId = contextId;
-    this.#turn.emit({ type: 'session', conversationId: contextId });
+    this.turn.emit({ type: 'session', conversationId: contextId });
   }
 
-  #onSnapshot({ history, artifacts, status }: Task): void {
+  private onSnapshot({ history, artifacts, status }: Task): void {
     for (const message of history) {
       const isOfThisTask = !message.taskId || message.taskId === this.taskId;
-      if (isOfThisTask && message.messageId !== status?.message?.messageId) this.#onMessage(message);
+      if (isOfThisTask && message.messageId !== status?.message?.messageId) this.onMessage(message);
     }
-    for (const artifact of artifacts) this.#onArtifact(artifact, false);
+    for (const artifact of artifacts) this.onArtifact(artifact, false);
     // For a moment after it got its answer, a task still shows the question.
-    if (!isDeepStrictEqual(status, this.#answered)) this.#onStatus(status);
+    if (!isDeepStrictEqual(status, this.answered)) this.onStatus(status);
   }
 
-  #onStatus(status: TaskStatus | undefined): void {
+  private onStatus(status: TaskStatus | undefined): void {
     if (!status) return;
-    this.#status = status;
+    this.status = status;
     this.state = status.state;
-    if (status.message) this.#onMessage(status.message);
+    if (status.message) this.onMessage(status.message);
   }
 
-  #onMessage(message: Message): void {
-    if (message.role === Role.ROLE_USER || this.#messages.has(message.messageId)) return;
-    this.#messages.set(message.messageId, message);
-    this.#say(`message ${message.messageId}`, textOf(message.parts));
+  private onMessage(message: Message): void {
+    if (message.role === Role.ROLE_USER || this.messages.has(message.messageId)) return;
+    this.messages.set(message.messageId, message);
+    this.say(`message ${message.messageId}`, textOf(message.parts));
   }
 
-  #onArtifact(artifact: Artifact, append: boolean): void {
+  private onArtifact(artifact: Artifact, append: boolean): void {
     const id = artifact.artifactId;
-    const earlier = append ? this.#artifacts.get(id) : undefined;
+    const earlier = append ? this.artifacts.get(id) : undefined;
     if (earlier) earlier.parts.push(...artifact.parts);
-    else this.#artifacts.set(id, artifact);
+    else this.artifacts.set(id, artifact);
 
-    const shown = this.#shown.get(id) ?? '';
+    const shown = this.shown.get(id) ?? '';
     const text = textOf(artifact.parts);
-    this.#shown.set(id, earlier ? shown + text : text);
-    this.#say(`artifact ${id}`, !earlier && text.startsWith(shown) ? text.slice(shown.length) : text);
+    this.shown.set(id, earlier ? shown + text : text);
+    this.say(`artifact ${id}`, !earlier && text.startsWith(shown) ? text.slice(shown.length) : text);
   }
 
-  #say(speaker: string, text: string): void {
+  private say(speaker: string, text: string): void {
     if (!text) return;
-    if (speaker !== this.#speaker) this.#turn.endMessage();
-    this.#speaker = speaker;
-    this.#turn.emit({ type: 'text', text });
+    if (speaker !== this.speaker) this.turn.endMessage();
+    this.speaker = speaker;
+    this.turn.emit({ type: 'text', text });
   }
 }
 

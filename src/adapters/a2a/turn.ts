@@ -11,11 +11,11 @@ import { Progress } from './progress.ts';
 
 const pollMs = { first: 100, longest: 2000 };
 /** With growing waits between them, these take about a minute. */
-const maxFailedPolls = 30;
+const MAX_FAILED_POLLS = 30;
 /** Unasked, a v0.3 server leaves out what the agent said between two polls. */
 const historyLength = 100;
 /** How long a stop waits for the task's id, and then for the agent to confirm. */
-const cancelMs = 700;
+const CANCEL_MS = 700;
 
 export async function runTurn(url: URL, turn: Turn): Promise<TurnOutcome> {
   const images = await Promise.all(turn.images.map(imagePart));
@@ -24,38 +24,38 @@ export async function runTurn(url: URL, turn: Turn): Promise<TurnOutcome> {
 }
 
 class RemoteTurn {
-  readonly #connection: Connection;
-  readonly #turn: Turn;
-  readonly #progress: Progress;
-  readonly #hangUp = new AbortController();
-  readonly #heard = deferred();
+  private readonly connection: Connection;
+  private readonly turn: Turn;
+  private readonly progress: Progress;
+  private readonly hangUp = new AbortController();
+  private readonly heard = deferred();
 
   constructor(connection: Connection, turn: Turn) {
-    this.#connection = connection;
-    this.#turn = turn;
-    this.#progress = new Progress(turn);
+    this.connection = connection;
+    this.turn = turn;
+    this.progress = new Progress(turn);
   }
 
   async run(parts: object[]): Promise<TurnOutcome> {
     // Hanging up does not stop the agent, and cancelling needs the id that comes with its first event.
-    void whenAborted(this.#turn.signal)
-      .then(() => Promise.race([this.#heard.promise, sleep(cancelMs)]))
-      .then(() => this.#hangUp.abort());
+    void whenAborted(this.turn.signal)
+      .then(() => Promise.race([this.heard.promise, sleep(CANCEL_MS)]))
+      .then(() => this.hangUp.abort());
     try {
-      await this.#send(parts);
-      await this.#answerQuestions();
-      this.#turn.signal.throwIfAborted();
-      return await this.#conclude();
+      await this.send(parts);
+      await this.answerQuestions();
+      this.turn.signal.throwIfAborted();
+      return await this.conclude();
     } finally {
-      this.#hangUp.abort();
-      await this.#cancelIfOpen();
+      this.hangUp.abort();
+      await this.cancelIfOpen();
     }
   }
 
   /** Resolves when the task is over or waits for something. */
-  async #send(parts: object[]): Promise<void> {
-    const { client, card } = this.#connection;
-    const { taskId, contextId } = this.#progress;
+  private async send(parts: object[]): Promise<void> {
+    const { client, card } = this.connection;
+    const { taskId, contextId } = this.progress;
     const streams = card.capabilities?.streaming;
     const request = SendMessageRequest.fromJSON({
       message: {
@@ -63,62 +63,62 @@ class RemoteTurn {
         role: 'ROLE_USER',
         parts,
         taskId,
-        contextId: contextId || this.#turn.conversationId,
+        contextId: contextId || this.turn.conversationId,
       },
       configuration: { returnImmediately: !streams },
     });
-    const options = { signal: this.#hangUp.signal };
+    const options = { signal: this.hangUp.signal };
     if (streams) {
-      await this.#listen(client.sendMessageStream(request, options));
+      await this.listen(client.sendMessageStream(request, options));
     } else {
       const value = await client.sendMessage(request, options);
-      this.#apply('messageId' in value ? { $case: 'message', value } : { $case: 'task', value });
+      this.apply('messageId' in value ? { $case: 'message', value } : { $case: 'task', value });
     }
-    await this.#follow();
+    await this.follow();
   }
 
   /** A stream may break, be garbled or time out while the task goes on. `#follow` takes it up again. */
-  async #listen(events: AsyncIterable<StreamResponse>): Promise<void> {
+  private async listen(events: AsyncIterable<StreamResponse>): Promise<void> {
     let hasBegun = false;
     try {
       for await (const { payload } of events) {
         hasBegun = true;
-        this.#apply(payload);
-        if (!this.#progress.isUnderWay) return;
+        this.apply(payload);
+        if (!this.progress.isUnderWay) return;
       }
     } catch (error) {
       if (!hasBegun) throw error;
     }
   }
 
-  async #follow(): Promise<void> {
-    const { client, card } = this.#connection;
-    const { signal } = this.#hangUp;
-    const task = { tenant: '', id: this.#progress.taskId };
-    for (let round = 0, failures = 0; this.#progress.isUnderWay; round++) {
+  private async follow(): Promise<void> {
+    const { client, card } = this.connection;
+    const { signal } = this.hangUp;
+    const task = { tenant: '', id: this.progress.taskId };
+    for (let round = 0, failures = 0; this.progress.isUnderWay; round++) {
       if (!task.id) throw new AgentError('other', `${card.name} hung up without an answer or a task.`);
       await sleep(Math.min(pollMs.first * 2 ** round, pollMs.longest), undefined, { signal });
       try {
-        this.#apply({ $case: 'task', value: await client.getTask({ ...task, historyLength }, { signal }) });
+        this.apply({ $case: 'task', value: await client.getTask({ ...task, historyLength }, { signal }) });
         failures = 0;
       } catch (error) {
-        if (signal.aborted || !isPassing(error) || ++failures > maxFailedPolls) throw error;
+        if (signal.aborted || !isPassing(error) || ++failures > MAX_FAILED_POLLS) throw error;
         const text = `${failureOf(error).message} Trying again.`;
-        if (failures === 1) this.#turn.emit({ type: 'note', level: 'warning', text });
+        if (failures === 1) this.turn.emit({ type: 'note', level: 'warning', text });
         continue;
       }
-      if (this.#progress.isUnderWay && card.capabilities?.streaming)
-        await this.#listen(client.resubscribeTask(task, { signal })).catch(() => {});
+      if (this.progress.isUnderWay && card.capabilities?.streaming)
+        await this.listen(client.resubscribeTask(task, { signal })).catch(() => {});
     }
   }
 
   /** An agent that asks again after it was left without an answer gets no second refusal. */
-  async #answerQuestions(): Promise<void> {
+  private async answerQuestions(): Promise<void> {
     let wasRefused = false;
-    while (this.#progress.state === TaskState.TASK_STATE_INPUT_REQUIRED) {
-      const question = { text: this.#progress.statusText || 'The agent needs more input.', options: [] };
-      const answer = await this.#turn.ask({ kind: 'question', questions: [question] });
-      if (this.#turn.signal.aborted || (wasRefused && answer.decision === 'deny')) return;
+    while (this.progress.state === TaskState.TASK_STATE_INPUT_REQUIRED) {
+      const question = { text: this.progress.statusText || 'The agent needs more input.', options: [] };
+      const answer = await this.turn.ask({ kind: 'question', questions: [question] });
+      if (this.turn.signal.aborted || (wasRefused && answer.decision === 'deny')) return;
       wasRefused = answer.decision === 'deny';
       const text =
         answer.decision === 'answer'
@@ -126,17 +126,17 @@ class RemoteTurn {
           : answer.decision === 'allow'
             ? 'Yes.'
             : (answer.reason ?? 'The user gave no answer.');
-      this.#progress.markAnswered();
-      await this.#send([{ text }]);
+      this.progress.markAnswered();
+      await this.send([{ text }]);
     }
   }
 
-  async #conclude(): Promise<TurnOutcome> {
-    const { state, statusText, artifactText, deliveries } = this.#progress;
-    const { name } = this.#connection.card;
+  private async conclude(): Promise<TurnOutcome> {
+    const { state, statusText, artifactText, deliveries } = this.progress;
+    const { name } = this.connection.card;
     switch (state) {
       case TaskState.TASK_STATE_COMPLETED:
-        await saveFiles(deliveries, this.#turn);
+        await saveFiles(deliveries, this.turn);
         return { text: artifactText || undefined };
       case TaskState.TASK_STATE_INPUT_REQUIRED:
         return { status: 'incomplete' };
@@ -151,22 +151,22 @@ class RemoteTurn {
     }
   }
 
-  async #cancelIfOpen(): Promise<void> {
-    const { taskId: id, state, isUnderWay } = this.#progress;
+  private async cancelIfOpen(): Promise<void> {
+    const { taskId: id, state, isUnderWay } = this.progress;
     const waits = [TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED].includes(state);
     if (!id || !(isUnderWay || waits)) return;
     try {
-      const signal = AbortSignal.timeout(cancelMs);
-      await this.#connection.client.cancelTask({ tenant: '', id, metadata: undefined }, { signal });
+      const signal = AbortSignal.timeout(CANCEL_MS);
+      await this.connection.client.cancelTask({ tenant: '', id, metadata: undefined }, { signal });
     } catch {
       const text = `The agent did not confirm that it cancelled task ${id}. It may still be working.`;
-      this.#turn.emit({ type: 'note', level: 'warning', text });
+      this.turn.emit({ type: 'note', level: 'warning', text });
     }
   }
 
-  #apply(event: StreamResponse['payload']): void {
-    this.#progress.apply(event);
-    this.#heard.resolve();
+  private apply(event: StreamResponse['payload']): void {
+    this.progress.apply(event);
+    this.heard.resolve();
   }
 }
 

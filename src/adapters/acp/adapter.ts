@@ -6,7 +6,7 @@ import type { Descriptor } from './descriptor.ts';
 import type { Session } from './session.ts';
 import { AcpTurn } from './turn.ts';
 
-const fastModel = /\b(fast|flash|lite|mini|nano|haiku|spark)\b/i;
+const FAST_MODEL = /\b(fast|flash|lite|mini|nano|haiku|spark)\b/i;
 
 /** Makes an adapter for an agent that speaks the Agent Client Protocol. */
 export function acpAdapter(descriptor: Descriptor): Adapter {
@@ -49,7 +49,7 @@ export function acpAdapter(descriptor: Descriptor): Adapter {
 }
 
 export function latencyOf(model: string): ModelInfo['latencyClass'] {
-  return fastModel.test(model) ? 'fast' : 'slow';
+  return FAST_MODEL.test(model) ? 'fast' : 'slow';
 }
 
 function modelsOf({ models: { current, offered } }: Session): ModelInfo[] {

@@ -11,7 +11,7 @@ export class Connection {
   readonly process: AgentProcess;
   readonly agent: ClientContext;
 
-  readonly #stuck = deferred<never>();
+  private readonly stuck = deferred<never>();
 
   constructor(
     { cli, signInPrompt }: Descriptor,
@@ -21,7 +21,7 @@ export class Connection {
   ) {
     this.process = new AgentProcess(cli, launch);
     const onStrayLine = (text: string): void => {
-      if (signInPrompt?.test(text)) this.#stuck.reject(signInError(cli, launch.account));
+      if (signInPrompt?.test(text)) this.stuck.reject(signInError(cli, launch.account));
       else warn?.(text);
     };
     // The SDK's own reader would drop, in silence, a message that has stray output in front of it.
@@ -44,7 +44,7 @@ export class Connection {
   async request<Reply>(method: string, params: object): Promise<Reply> {
     try {
       const reply = this.agent.request<Reply>(method, params);
-      return await this.process.until(Promise.race([reply, this.#stuck.promise]));
+      return await this.process.until(Promise.race([reply, this.stuck.promise]));
     } finally {
       // The SDK hands over a reply a few ticks sooner than the notifications that came before it.
       await setImmediate();

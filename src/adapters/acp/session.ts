@@ -30,7 +30,7 @@ export class Session {
   id = '';
   capabilities: AgentCapabilities = {};
 
-  #opened: Opened = {};
+  private opened: Opened = {};
 
   constructor(
     readonly descriptor: Descriptor,
@@ -56,11 +56,11 @@ export class Session {
       // Unlike a load, a resume does not send the whole history back.
       const method = agentCapabilities.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
       const loading = this.request<Opened | null>(method, { ...place, sessionId: conversationId });
-      this.#opened = (await loading.catch((error: Error) => Promise.reject(loadingErrorOf(error)))) ?? {};
+      this.opened = (await loading.catch((error: Error) => Promise.reject(loadingErrorOf(error)))) ?? {};
     } else {
-      this.#opened = await this.request('session/new', place);
+      this.opened = await this.request('session/new', place);
     }
-    this.id = conversationId ?? this.#opened.sessionId ?? '';
+    this.id = conversationId ?? this.opened.sessionId ?? '';
   }
 
   get resumable(): boolean {
@@ -68,12 +68,12 @@ export class Session {
   }
 
   get models(): Choices {
-    const option = this.#option('model');
+    const option = this.option('model');
     if (option) {
       const offered = option.options.flatMap((entry) => ('group' in entry ? entry.options : entry));
       return { current: option.currentValue, offered };
     }
-    const { currentModelId, availableModels = [] } = this.#opened.models ?? {};
+    const { currentModelId, availableModels = [] } = this.opened.models ?? {};
     const offered = availableModels.map(({ modelId, name }) => ({ value: modelId, name }));
     return { current: currentModelId, offered };
   }
@@ -90,7 +90,7 @@ export class Session {
 
   /** Sets the option of this category. Gives false if the agent has none. */
   async choose(category: Category, value: string): Promise<boolean> {
-    const option = this.#option(category);
+    const option = this.option(category);
     if (option) await this.setOption(option.id, value);
     return option !== undefined;
   }
@@ -101,7 +101,7 @@ export class Session {
       configId,
       value,
     });
-    this.#opened = { ...this.#opened, ...reply };
+    this.opened = { ...this.opened, ...reply };
   }
 
   /** Rejects with an `AgentError`. */
@@ -116,8 +116,8 @@ export class Session {
     return outputOf(this.descriptor.cli, { ...this.launch, args });
   }
 
-  #option(category: Category): (SessionConfigOption & SessionConfigSelect) | undefined {
-    return this.#opened.configOptions
+  private option(category: Category): (SessionConfigOption & SessionConfigSelect) | undefined {
+    return this.opened.configOptions
       ?.filter((option) => option.type === 'select')
       .find((option) => option.category === category || option.id === category);
   }

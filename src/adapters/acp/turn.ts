@@ -12,7 +12,7 @@ import type { Session } from './session.ts';
 import { Translator } from './translate.ts';
 
 /** An agent that asks for the same thing for ever must not keep a turn going for ever. */
-const maxFollowUps = 20;
+const MAX_FOLLOW_UPS = 20;
 
 interface Reply extends PromptResponse {
   usage?: { inputTokens: number; outputTokens: number; cachedReadTokens?: number; thoughtTokens?: number };
@@ -20,98 +20,96 @@ interface Reply extends PromptResponse {
 
 /** One turn: a prompt, and the prompts that steer it or explain a refusal. */
 export class AcpTurn {
-  readonly #turn: Turn;
-  readonly #descriptor: Descriptor;
-  readonly #translator: Translator;
-  readonly #approvals: Approvals;
+  private readonly turn: Turn;
+  private readonly descriptor: Descriptor;
+  private readonly translator: Translator;
+  private readonly approvals: Approvals;
   /** The prompts that wait for their reply. */
-  readonly #open = new Set<Promise<Reply>>();
-  readonly #replyUsage: TokenUsage[] = [];
-  readonly #callUsage: TokenUsage[] = [];
+  private readonly open = new Set<Promise<Reply>>();
+  private readonly replyUsage: TokenUsage[] = [];
+  private readonly callUsage: TokenUsage[] = [];
   /** Unset while the agent replays a loaded conversation. */
-  #liveSession?: string;
+  private liveSession?: string;
 
   constructor(turn: Turn, descriptor: Descriptor) {
-    this.#turn = turn;
-    this.#descriptor = descriptor;
-    this.#translator = new Translator(turn, descriptor);
-    this.#approvals = new Approvals(turn, descriptor, this.#translator);
+    this.turn = turn;
+    this.descriptor = descriptor;
+    this.translator = new Translator(turn, descriptor);
+    this.approvals = new Approvals(turn, descriptor, this.translator);
   }
 
   async run(): Promise<TurnOutcome> {
-    const turn = this.#turn;
+    const turn = this.turn;
     const images = await Promise.all(turn.images.map(imageBlock));
-    const warn = (text: string): void => this.#warn(text);
-    const visit = { ...turn, level: turn.permissions.level, app: this.#app(), warn };
-    return withSession(this.#descriptor, visit, async (session) => {
-      await this.#prepare(session);
+    const warn = (text: string): void => this.warn(text);
+    const visit = { ...turn, level: turn.permissions.level, app: this.app(), warn };
+    return withSession(this.descriptor, visit, async (session) => {
+      await this.prepare(session);
       const began = Date.now();
       try {
-        const status = await this.#converse(session, [textBlock(turn.prompt), ...images]);
+        const status = await this.converse(session, [textBlock(turn.prompt), ...images]);
         return { status, model: turn.model ?? session.models.current };
       } finally {
         // A count that cannot be had is no reason to fail the work.
-        const usage = await this.#descriptor.usage?.(this.#replyUsage, session, began).catch(() => undefined);
+        const usage = await this.descriptor.usage?.(this.replyUsage, session, began).catch(() => undefined);
         if (usage) turn.emit({ type: 'usage', usage });
       }
     });
   }
 
-  #app(): ClientApp {
+  private app(): ClientApp {
     const app = client({ name: 'fleet' })
       .onNotification('session/update', ({ params: { sessionId, update } }) => {
-        if (sessionId === this.#liveSession) this.#translator.take(update);
+        if (sessionId === this.liveSession) this.translator.take(update);
       })
-      .onRequest('session/request_permission', ({ params, signal }) =>
-        this.#approvals.answer(params, signal),
-      );
-    this.#descriptor.extend?.(app, this.#turn, {
+      .onRequest('session/request_permission', ({ params, signal }) => this.approvals.answer(params, signal));
+    this.descriptor.extend?.(app, this.turn, {
       fault: (error) => {
-        if (this.#liveSession) this.#translator.fault = error;
+        if (this.liveSession) this.translator.fault = error;
       },
       spent: (usage) => {
-        this.#callUsage.push(usage);
-        this.#turn.emit({ type: 'usage', usage: sumUsage(this.#callUsage) });
+        this.callUsage.push(usage);
+        this.turn.emit({ type: 'usage', usage: sumUsage(this.callUsage) });
       },
     });
     return app;
   }
 
-  async #prepare(session: Session): Promise<void> {
-    const { model, effort, images, signal } = this.#turn;
-    const { title } = this.#descriptor.cli;
+  private async prepare(session: Session): Promise<void> {
+    const { model, effort, images, signal } = this.turn;
+    const { title } = this.descriptor.cli;
     if (images.length > 0 && !session.capabilities.promptCapabilities?.image)
       throw new AgentError('other', `${title} does not take images.`);
     if (model) await session.setModel(model);
     if (effort && !(await session.choose('thought_level', effort)))
-      this.#warn(`${title} has no effort setting for this model, so "${effort}" has no effect.`);
-    await this.#descriptor.prepare?.(session, this.#turn);
+      this.warn(`${title} has no effort setting for this model, so "${effort}" has no effect.`);
+    await this.descriptor.prepare?.(session, this.turn);
     signal.throwIfAborted();
   }
 
-  async #converse(session: Session, prompt: ContentBlock[]): Promise<TurnOutcome['status']> {
-    const { emit, onSteer, signal, endMessage } = this.#turn;
-    this.#liveSession = session.id;
+  private async converse(session: Session, prompt: ContentBlock[]): Promise<TurnOutcome['status']> {
+    const { emit, onSteer, signal, endMessage } = this.turn;
+    this.liveSession = session.id;
     whenAborted(signal)
       .then(() => session.connection.agent.notify('session/cancel', { sessionId: session.id }))
       .catch(() => {});
     if (session.resumable) emit({ type: 'session', conversationId: session.id });
     // Only the reply to a steer shows that the model had it.
     onSteer(async (message) => {
-      const reply = this.#open.size > 0 ? await this.#send(session, [textBlock(message)]) : undefined;
+      const reply = this.open.size > 0 ? await this.send(session, [textBlock(message)]) : undefined;
       if (reply?.stopReason !== 'end_turn')
         throw new AgentError('other', 'The turn ended before the agent got the message.');
     });
 
-    for (let followUps = 0; followUps <= maxFollowUps; followUps++) {
-      let { stopReason } = await this.#send(session, prompt);
-      for (const steer of this.#open) ({ stopReason } = await steer);
+    for (let followUps = 0; followUps <= MAX_FOLLOW_UPS; followUps++) {
+      let { stopReason } = await this.send(session, prompt);
+      for (const steer of this.open) ({ stopReason } = await steer);
       signal.throwIfAborted();
-      if (this.#translator.fault) throw this.#translator.fault;
+      if (this.translator.fault) throw this.translator.fault;
       if (stopReason === 'refusal')
-        throw new AgentError('other', `${this.#descriptor.cli.title}: the model refused to go on.`);
+        throw new AgentError('other', `${this.descriptor.cli.title}: the model refused to go on.`);
 
-      const followUp = this.#approvals.takeFollowUp();
+      const followUp = this.approvals.takeFollowUp();
       if (!followUp) return stopReason === 'end_turn' ? 'ok' : 'incomplete';
       endMessage();
       prompt = [textBlock(followUp)];
@@ -119,13 +117,13 @@ export class AcpTurn {
     return 'incomplete';
   }
 
-  async #send(session: Session, prompt: ContentBlock[]): Promise<Reply> {
+  private async send(session: Session, prompt: ContentBlock[]): Promise<Reply> {
     const sent = session.request<Reply>('session/prompt', { sessionId: session.id, prompt });
-    this.#open.add(sent);
-    const reply = await sent.finally(() => this.#open.delete(sent));
+    this.open.add(sent);
+    const reply = await sent.finally(() => this.open.delete(sent));
     if (reply.usage) {
       const { inputTokens, outputTokens, cachedReadTokens, thoughtTokens = 0 } = reply.usage;
-      this.#replyUsage.push({
+      this.replyUsage.push({
         inputTokens,
         outputTokens: outputTokens + thoughtTokens,
         cachedInputTokens: cachedReadTokens,
@@ -134,8 +132,8 @@ export class AcpTurn {
     return reply;
   }
 
-  #warn(text: string): void {
-    this.#turn.emit({ type: 'note', level: 'warning', text });
+  private warn(text: string): void {
+    this.turn.emit({ type: 'note', level: 'warning', text });
   }
 }
 

@@ -8,7 +8,7 @@ import type { Turn } from '../../core/adapter/turn.ts';
 import { cli, vendor } from './cli.ts';
 
 /** A notice is quoted, on its first line only, and ends in a Markdown line break. */
-const noticePattern = /^> .*(\n.+)* {2}$/gm;
+const NOTICE_PATTERN = /^> .*(\n.+)* {2}$/gm;
 
 interface LoggedEvent {
   event: string;
@@ -20,7 +20,7 @@ export class History {
   readonly id: string;
   readonly root: string;
   readonly paths: Record<'chat' | 'input' | 'events' | 'message' | 'env' | 'files', string>;
-  #roundStart = 0;
+  private roundStart = 0;
 
   constructor({ conversationId, account, cwd }: Turn) {
     this.id = conversationId ?? crypto.randomUUID();
@@ -44,23 +44,23 @@ export class History {
     // Aider would run a message that starts with one of these as a command.
     writeFileSync(this.paths.message, message.replace(/^[/!]/, ' $&'));
     writeFileSync(this.paths.events, '');
-    this.#roundStart = readIfThere(this.paths.chat).length;
+    this.roundStart = readIfThere(this.paths.chat).length;
   }
 
   /** The lines that Aider itself, and not the model, has said in this round. */
   get notices(): string[] {
-    const chat = readIfThere(this.paths.chat).slice(this.#roundStart).replaceAll('\r\n', '\n');
-    const lines = (chat.match(noticePattern) ?? []).flatMap((notice) => notice.split('\n'));
+    const chat = readIfThere(this.paths.chat).slice(this.roundStart).replaceAll('\r\n', '\n');
+    const lines = (chat.match(NOTICE_PATTERN) ?? []).flatMap((notice) => notice.split('\n'));
     return lines.map((line) => line.replace(/^> /, '').trim()).filter(Boolean);
   }
 
   /** Whether the round's last request to the model is still open, or failed. */
   get awaitsReply(): boolean {
-    return this.#events('message_send_starting').length > this.#events('message_send').length;
+    return this.events('message_send_starting').length > this.events('message_send').length;
   }
 
   get replies(): { model?: string; usage: TokenUsage }[] {
-    return this.#events('message_send').map(
+    return this.events('message_send').map(
       ({ properties: { main_model, prompt_tokens, completion_tokens, cost } }) => ({
         model: main_model,
         // A model with no known price costs 0.
@@ -79,7 +79,7 @@ export class History {
     writeFileSync(this.paths.files, `${path}\n`, { flag: 'a' });
   }
 
-  #events(name: string): LoggedEvent[] {
+  private events(name: string): LoggedEvent[] {
     const wholeLines = readIfThere(this.paths.events).split('\n').slice(0, -1);
     return wholeLines.map((line) => JSON.parse(line) as LoggedEvent).filter(({ event }) => event === name);
   }

@@ -7,7 +7,7 @@ import { History } from './history.ts';
 import { Round } from './round.ts';
 import { hideCaches, prepareEnvironment, rejectYesAlways } from './setup.ts';
 
-const maxRounds = 10;
+const MAX_ROUNDS = 10;
 
 export async function runTurn(turn: Turn): Promise<TurnOutcome> {
   if (!turn.prompt.trim()) throw new AgentError('other', `${cli.title} cannot work on an empty message.`);
@@ -44,7 +44,7 @@ async function runRounds(turn: Turn, history: History, env: NodeJS.ProcessEnv): 
     if (hasEdited) reported.clear();
     const news = commands.filter(({ command, output }) => output.trim() && !reported.has(command));
     if (news.length === 0) return outcome;
-    if (count === maxRounds) return { ...outcome, status: 'incomplete' };
+    if (count === MAX_ROUNDS) return { ...outcome, status: 'incomplete' };
 
     for (const { command } of news) reported.add(command);
     const reports = news.map(({ command, output }) => `Output from ${command}\n${output}`);

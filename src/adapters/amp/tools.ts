@@ -10,7 +10,7 @@ import { describeInput } from '../stream-json/translate.ts';
 import { onlyReads } from './reading-commands.ts';
 
 const harmlessTools = ['skill', 'shell_command_status', 'shell_command_kill'];
-const patchHeader = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.*)$/gm;
+const PATCH_HEADER = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.*)$/gm;
 
 /** Decides on a tool call as the turn's level would, and asks for the rest. */
 export function judge(tool: string, input: ToolInput, turn: Turn, withdrawn: AbortSignal): Promise<Answer> {
@@ -52,6 +52,6 @@ function requestFor(tool: string, input: ToolInput, turn: Turn): Omit<ApprovalRe
 
 function editedBy(tool: string, { patchText, path }: ToolInput): string[] {
   if (tool === 'apply_patch' && typeof patchText === 'string')
-    return [...patchText.matchAll(patchHeader)].map(([, name = '']) => name.trim());
+    return [...patchText.matchAll(PATCH_HEADER)].map(([, name = '']) => name.trim());
   return ['create_file', 'edit_file'].includes(tool) && typeof path === 'string' ? [path] : [];
 }

@@ -57,90 +57,90 @@ export async function runTurn(turn: Turn): Promise<TurnOutcome> {
 }
 
 class AmpTurn {
-  readonly #turn: Turn;
-  readonly #process: AgentProcess;
-  readonly #translate: ReturnType<typeof createTranslator>;
-  readonly #outcome = deferred<TurnOutcome>();
+  private readonly turn: Turn;
+  private readonly process: AgentProcess;
+  private readonly translate: ReturnType<typeof createTranslator>;
+  private readonly outcome = deferred<TurnOutcome>();
   /** The steers that Amp has not echoed yet. */
-  readonly #steers = new Set<{ text: string; onEcho: () => void }>();
-  #usage: TokenUsage = {};
-  #stopReason?: string | null;
+  private readonly steers = new Set<{ text: string; onEcho: () => void }>();
+  private usage: TokenUsage = {};
+  private stopReason?: string | null;
 
   constructor(turn: Turn, process: AgentProcess) {
-    this.#turn = turn;
-    this.#process = process;
-    this.#translate = createTranslator(turn, describeCall);
+    this.turn = turn;
+    this.process = process;
+    this.translate = createTranslator(turn, describeCall);
     readJsonLines<Message>(
       process.stdout,
-      (message) => this.#onMessage(message),
+      (message) => this.onMessage(message),
       (text) => turn.emit({ type: 'note', level: 'warning', text }),
     );
   }
 
   async run(images: object[]): Promise<TurnOutcome> {
-    this.#say(this.#turn.prompt, images);
-    this.#turn.onSteer((text) => {
-      this.#say(text, [], true);
-      return new Promise((onEcho) => this.#steers.add({ text: text.trim(), onEcho }));
+    this.say(this.turn.prompt, images);
+    this.turn.onSteer((text) => {
+      this.say(text, [], true);
+      return new Promise((onEcho) => this.steers.add({ text: text.trim(), onEcho }));
     });
     try {
-      return await this.#process.until(this.#outcome.promise);
+      return await this.process.until(this.outcome.promise);
     } catch (error) {
-      throw explain(error, this.#turn.account);
+      throw explain(error, this.turn.account);
     } finally {
-      await this.#process.close();
+      await this.process.close();
     }
   }
 
-  #say(text: string, images: object[], steer?: true): void {
-    this.#process.send({
+  private say(text: string, images: object[], steer?: true): void {
+    this.process.send({
       type: 'user',
       steer,
       message: { role: 'user', content: [{ type: 'text', text }, ...images] },
     });
   }
 
-  #onMessage(message: Message): void {
+  private onMessage(message: Message): void {
     switch (message.type) {
       case 'system':
         if (message.subtype === 'init')
-          this.#turn.emit({ type: 'session', conversationId: message.session_id });
+          this.turn.emit({ type: 'session', conversationId: message.session_id });
         else if (message.error)
-          this.#outcome.reject(new AgentError('other', `${cli.title}: ${message.error}`));
+          this.outcome.reject(new AgentError('other', `${cli.title}: ${message.error}`));
         return;
       case 'assistant':
-        this.#onAssistant(message);
-        return this.#translate(message);
+        this.onAssistant(message);
+        return this.translate(message);
       case 'user':
-        if (!message.parent_tool_use_id) this.#onEcho(textOf(message.message.content).trim());
-        return this.#translate(message);
+        if (!message.parent_tool_use_id) this.onEcho(textOf(message.message.content).trim());
+        return this.translate(message);
       case 'result':
-        return this.#onResult(message);
+        return this.onResult(message);
       default:
     }
   }
 
-  #onAssistant({ message: { usage, stop_reason }, parent_tool_use_id }: AssistantMessage): void {
+  private onAssistant({ message: { usage, stop_reason }, parent_tool_use_id }: AssistantMessage): void {
     if (usage) {
-      this.#usage = sumUsage([this.#usage, tokensOf(usage)]);
-      this.#turn.emit({ type: 'usage', usage: this.#usage });
+      this.usage = sumUsage([this.usage, tokensOf(usage)]);
+      this.turn.emit({ type: 'usage', usage: this.usage });
     }
     if (parent_tool_use_id) return;
-    this.#stopReason = stop_reason;
+    this.stopReason = stop_reason;
     // Amp gives its result only once it is idle and its input is closed.
     const isIdle = stop_reason && !['tool_use', 'pause_turn'].includes(stop_reason);
-    if (isIdle && this.#steers.size === 0) this.#process.stdin.end();
+    if (isIdle && this.steers.size === 0) this.process.stdin.end();
   }
 
-  #onEcho(text: string): void {
-    const steer = [...this.#steers].find((one) => one.text === text);
-    if (steer && this.#steers.delete(steer)) steer.onEcho();
+  private onEcho(text: string): void {
+    const steer = [...this.steers].find((one) => one.text === text);
+    if (steer && this.steers.delete(steer)) steer.onEcho();
   }
 
-  #onResult({ subtype, is_error, result, error }: Result): void {
-    const isCutShort = subtype === 'error_max_turns' || this.#stopReason === 'max_tokens';
+  private onResult({ subtype, is_error, result, error }: Result): void {
+    const isCutShort = subtype === 'error_max_turns' || this.stopReason === 'max_tokens';
     if (is_error && !isCutShort)
-      this.#outcome.reject(new AgentError('other', `${cli.title}: ${error ?? subtype}`));
-    else this.#outcome.resolve({ status: isCutShort ? 'incomplete' : 'ok', text: result || undefined });
+      this.outcome.reject(new AgentError('other', `${cli.title}: ${error ?? subtype}`));
+    else this.outcome.resolve({ status: isCutShort ? 'incomplete' : 'ok', text: result || undefined });
   }
 }

@@ -18,9 +18,9 @@ const headlessEnv = {
 /** One running `claude`, and the control requests that can be put to it. */
 export class Session {
   readonly process: AgentProcess;
-  readonly #account?: Account;
-  readonly #inherited?: Record<string, string>;
-  readonly #replies = new Map<string, Deferred<unknown>>();
+  private readonly account?: Account;
+  private readonly inherited?: Record<string, string>;
+  private readonly replies = new Map<string, Deferred<unknown>>();
 
   constructor(
     launch: Omit<Launch, 'env'>,
@@ -28,8 +28,8 @@ export class Session {
     warn?: (text: string) => void,
   ) {
     const { env, inherited } = environmentFor(cli, launch.account);
-    this.#account = launch.account;
-    this.#inherited = inherited;
+    this.account = launch.account;
+    this.inherited = inherited;
     this.process = new AgentProcess(cli, {
       ...launch,
       args: [...streamArgs, ...launch.args],
@@ -40,7 +40,7 @@ export class Session {
       (message) => {
         if (message.type !== 'control_response') return onMessage?.(message);
         const { request_id, response, error } = message.response;
-        const reply = this.#replies.get(request_id);
+        const reply = this.replies.get(request_id);
         if (error === undefined) reply?.resolve(response);
         else reply?.reject(new Error(`${cli.title} refused a request: ${error}`));
       },
@@ -51,7 +51,7 @@ export class Session {
   request<Reply>(subtype: string, fields?: object): Promise<Reply> {
     const id = randomUUID();
     const reply = deferred<unknown>();
-    this.#replies.set(id, reply);
+    this.replies.set(id, reply);
     this.process.send({ type: 'control_request', request_id: id, request: { subtype, ...fields } });
     return this.process.until(reply.promise) as Promise<Reply>;
   }
@@ -66,19 +66,19 @@ export class Session {
    * It fails instead where only a subscription will do.
    */
   async fallBackOnInherited(): Promise<Record<string, string> | undefined> {
-    const loginOnly = this.#account?.loginOnly;
-    if (!loginOnly && !this.#inherited) return undefined;
+    const loginOnly = this.account?.loginOnly;
+    if (!loginOnly && !this.inherited) return undefined;
     const { account: login } = await this.greet();
     if (isSubscription(login)) return undefined;
     // A key or provider in its settings would outrank an inherited subscription token.
-    if (loginOnly && !(this.#inherited && isSignedOut(login)))
+    if (loginOnly && !(this.inherited && isSignedOut(login)))
       throw signInError(
         cli,
-        this.#account,
+        this.account,
         'is signed out, or set up to bill an API key instead of the subscription',
       );
-    await this.request('apply_flag_settings', { settings: { env: this.#inherited } });
-    return this.#inherited;
+    await this.request('apply_flag_settings', { settings: { env: this.inherited } });
+    return this.inherited;
   }
 }
 

@@ -3,7 +3,7 @@ import { isoFromEpoch, quotaOf } from '../../core/adapter/usage.ts';
 import { vendor } from './cli.ts';
 import type { RateLimits } from './protocol.ts';
 
-const minutesPerDay = 24 * 60;
+const MINUTES_PER_DAY = 24 * 60;
 
 export function quotaFromLimits(limits: Iterable<RateLimits>): QuotaSnapshot | null {
   return quotaOf(vendor, [...limits].flatMap(windowsOf));
@@ -32,8 +32,8 @@ function windowsOf({ limitId, limitName, normalModelSlug, primary, secondary }: 
 
 function labelOf(minutes: number | null): string {
   if (!minutes) return 'Usage';
-  if (minutes === 7 * minutesPerDay) return 'Weekly';
-  return minutes < minutesPerDay
+  if (minutes === 7 * MINUTES_PER_DAY) return 'Weekly';
+  return minutes < MINUTES_PER_DAY
     ? `${Math.ceil(minutes / 60)}-hour`
-    : `${Math.round(minutes / minutesPerDay)}-day`;
+    : `${Math.round(minutes / MINUTES_PER_DAY)}-day`;
 }

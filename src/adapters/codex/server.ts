@@ -20,14 +20,14 @@ export class AppServer {
   readonly process: AgentProcess;
   listener?: Listener;
 
-  readonly #client = new JSONRPCClient((request: object) => this.process.send(request));
-  readonly #openRequests = new Map<Id | undefined, AbortController>();
+  private readonly client = new JSONRPCClient((request: object) => this.process.send(request));
+  private readonly openRequests = new Map<Id | undefined, AbortController>();
 
   constructor(launch: Launch) {
     this.process = new AgentProcess(cli, { ...launch, args: [...launch.args, 'app-server'] });
     readJsonLines<Incoming>(
       this.process.stdout,
-      (message) => this.#receive(message),
+      (message) => this.receive(message),
       (text) => this.listener?.warn(text),
     );
   }
@@ -38,27 +38,27 @@ export class AppServer {
   }
 
   request<Reply>(method: string, params?: object): Promise<Reply> {
-    return this.process.until(Promise.resolve<Reply>(this.#client.request(method, params)));
+    return this.process.until(Promise.resolve<Reply>(this.client.request(method, params)));
   }
 
-  #receive(message: Incoming): void {
-    if (message.method === undefined) this.#client.receive(message as JSONRPCResponse);
-    else if (message.id !== undefined) void this.#answer(message.id, message as ServerRequest);
+  private receive(message: Incoming): void {
+    if (message.method === undefined) this.client.receive(message as JSONRPCResponse);
+    else if (message.id !== undefined) void this.answer(message.id, message as ServerRequest);
     else if (message.method === 'serverRequest/resolved')
-      this.#openRequests.get(message.params?.requestId)?.abort();
+      this.openRequests.get(message.params?.requestId)?.abort();
     else this.listener?.onNotification(message as Notification);
   }
 
   /** Every request gets a reply, since Codex would wait for ever. */
-  async #answer(id: Id, request: ServerRequest): Promise<void> {
+  private async answer(id: Id, request: ServerRequest): Promise<void> {
     const withdrawal = new AbortController();
-    this.#openRequests.set(id, withdrawal);
+    this.openRequests.set(id, withdrawal);
     try {
       this.process.send({ id, result: (await this.listener?.onRequest(request, withdrawal.signal)) ?? {} });
     } catch (error) {
       this.listener?.warn(`Refused a request from ${cli.title}. ${String(error)}`);
       this.process.send({ id, error: { code: methodNotFound, message: String(error) } });
     }
-    this.#openRequests.delete(id);
+    this.openRequests.delete(id);
   }
 }

@@ -7,9 +7,9 @@ import type { Turn, TurnOutcome } from '../../core/adapter/turn.ts';
 import { watchChildren, type Child } from './children.ts';
 import type { AgentSession, FleetAdapter } from './fleet-adapter.ts';
 
-const pollMs = 1000;
+const POLL_MS = 1000;
 /** How often in a row `isAlive` may throw, since it may go over a network. */
-const maxMissedPolls = 5;
+const MAX_MISSED_POLLS = 5;
 
 /** Makes an `Adapter` of a `FleetAdapter`. Output and exit code come from the process that `start` spawns. */
 export function fromFleetAdapter(agent: FleetAdapter): Adapter {
@@ -102,14 +102,14 @@ async function untilOver(
   child?: Child,
 ): Promise<void> {
   for (let missed = 0; ;) {
-    await Promise.race([sleep(pollMs, undefined, { signal }), ...(child?.isRunning ? [child.ended] : [])]);
+    await Promise.race([sleep(POLL_MS, undefined, { signal }), ...(child?.isRunning ? [child.ended] : [])]);
     // Only a launcher that succeeded can have left an agent at work.
     if (child && !child.isRunning && child.process.exitCode !== 0) return;
     try {
       if (!(await agent.isAlive(session))) return;
       missed = 0;
     } catch (error) {
-      if (++missed === maxMissedPolls)
+      if (++missed === MAX_MISSED_POLLS)
         throw new AgentError('other', `Lost touch with ${agent.name}: ${failureOf(error).message}`);
     }
   }

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { deferred } from '../../core/adapter/deferred.ts';
 
-const tailLength = 4000;
+const TAIL_LENGTH = 4000;
 /** A command that outlives the child can hold its pipes open. */
-const drainMs = 250;
+const DRAIN_MS = 250;
 const pipes = ['stdout', 'stderr'] as const;
 
 type Pipe = (typeof pipes)[number];
@@ -34,7 +34,7 @@ export class Child {
   readonly tail = { stdout: '', stderr: '' };
   /** Resolves once it is gone and its output has been read: with its exit code, signal or spawn error. */
   readonly ended: Promise<number | string | Error>;
-  #onOutput?: (pipe: Pipe, text: string) => void;
+  private onOutput?: (pipe: Pipe, text: string) => void;
 
   constructor(readonly process: ChildProcess) {
     const { promise, resolve } = deferred<number | string | Error>();
@@ -42,8 +42,8 @@ export class Child {
     const end = (): void => resolve(process.exitCode ?? String(process.signalCode));
     process
       .on('error', (error) => process.pid === undefined && resolve(error))
-      .once('spawn', () => this.#drain())
-      .once('exit', () => void sleep(drainMs).then(end))
+      .once('spawn', () => this.drain())
+      .once('exit', () => void sleep(DRAIN_MS).then(end))
       .once('close', end);
   }
 
@@ -54,10 +54,10 @@ export class Child {
   /** Starts with the tail of what it has printed so far. */
   follow(onOutput: (pipe: Pipe, text: string) => void): void {
     for (const pipe of pipes) if (this.tail[pipe]) onOutput(pipe, this.tail[pipe]);
-    this.#onOutput = onOutput;
+    this.onOutput = onOutput;
   }
 
-  #drain(): void {
+  private drain(): void {
     // Writing to a child that has gone is reported by its exit.
     this.process.stdin?.on('error', () => {});
     for (const pipe of pipes) {
@@ -66,7 +66,7 @@ export class Child {
       this.process[pipe]?.on('data', (chunk: Buffer | string) => {
         const text = stripVTControlCharacters(decoder.write(chunk));
         this.tail[pipe] = keepEnd(this.tail[pipe] + text);
-        this.#onOutput?.(pipe, text);
+        this.onOutput?.(pipe, text);
       });
     }
   }
@@ -74,5 +74,5 @@ export class Child {
 
 /** Cuts between lines where it can. */
 function keepEnd(text: string): string {
-  return text.length > tailLength ? text.slice(-tailLength).replace(/^.*\n(?=.)/, '') : text;
+  return text.length > TAIL_LENGTH ? text.slice(-TAIL_LENGTH).replace(/^.*\n(?=.)/, '') : text;
 }

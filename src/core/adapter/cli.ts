@@ -6,7 +6,7 @@ import type { CatalogEntry } from './catalog.ts';
 import type { Account } from './contract.ts';
 import { AgentError, failureOf } from './failure.ts';
 
-const probeTimeoutMs = 20_000;
+const PROBE_TIMEOUT_MS = 20_000;
 
 /** A vendor's command-line program, and the variables that decide whose login it uses. */
 export interface Cli extends NonNullable<CatalogEntry['cli']> {
@@ -90,12 +90,12 @@ export async function inEmptyFolder<T>(
   probe: (place: { cwd: string; signal: AbortSignal }) => Promise<T>,
 ): Promise<T> {
   const cwd = await mkdtemp(join(tmpdir(), 'fleet-probe-'));
-  const signal = AbortSignal.timeout(probeTimeoutMs);
+  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   try {
     return await probe({ cwd, signal });
   } catch (error) {
     throw signal.aborted
-      ? new AgentError('timeout', `The agent gave no answer in ${probeTimeoutMs / 1000} s.`)
+      ? new AgentError('timeout', `The agent gave no answer in ${PROBE_TIMEOUT_MS / 1000} s.`)
       : error;
   } finally {
     await rm(cwd, { recursive: true, force: true, maxRetries: 3 });

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 /** Also as macOS and Windows would spell it. */
-const gitFolder = /^(\.git[. ]*|git~1)(:.*)?$/i;
+const GIT_FOLDER = /^(\.git[. ]*|git~1)(:.*)?$/i;
 
 /** Whether writing to `path` changes a plain file under `folder`: not outside, in `.git`, or through a link. */
 export function isPlainlyInside(folder: string, path: string): boolean {
@@ -15,7 +15,7 @@ export function isPlainlyInside(folder: string, path: string): boolean {
     return route.split(sep).every((name) => {
       reached = join(reached, name);
       const isLink = lstatSync(reached, { throwIfNoEntry: false })?.isSymbolicLink();
-      return name !== '..' && !gitFolder.test(name) && !isLink;
+      return name !== '..' && !GIT_FOLDER.test(name) && !isLink;
     });
   } catch {
     return false;

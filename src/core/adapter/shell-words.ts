@@ -1,14 +1,14 @@
 /** Output that goes to another stream or nowhere touches no file. */
-const harmlessRedirection = /(?:[12]?>&[12]|(?:[12&]?>>?|<) ?\/dev\/null)(?![^ \t\n;&|])/;
+const HARMLESS_REDIRECTION = /(?:[12]?>&[12]|(?:[12&]?>>?|<) ?\/dev\/null)(?![^ \t\n;&|])/;
 const separator = /&&|\|\||[;|\n]/;
-const wordPiece = /[^\s;&|<>(){}`$'"\\]|\\[^\n]|'[^']*'|"(?:[^"\\`$]|\\[^\n])*"/g;
+const WORD_PIECE = /[^\s;&|<>(){}`$'"\\]|\\[^\n]|'[^']*'|"(?:[^"\\`$]|\\[^\n])*"/g;
 const token = new RegExp(
-  `[ \\t]+|${harmlessRedirection.source}|(?<separator>${separator.source})|(?!#)(?<word>(?:${wordPiece.source})+)`,
+  `[ \\t]+|${HARMLESS_REDIRECTION.source}|(?<separator>${separator.source})|(?!#)(?<word>(?:${WORD_PIECE.source})+)`,
   'gy',
 );
 
 /** Longer text is a script rather than a command, and would overflow the pattern's stack. */
-const maxLength = 100_000;
+const MAX_LENGTH = 100_000;
 
 /**
  * Splits a shell command into its simple commands, each a list of unquoted words. Gives `undefined`
@@ -16,13 +16,13 @@ const maxLength = 100_000;
  * a file, groups, or runs in the background. General shell parsers guess at such text; this must not.
  */
 export function splitCommand(command: string): string[][] | undefined {
-  if (command.length > maxLength || command.includes('\0')) return undefined;
+  if (command.length > MAX_LENGTH || command.includes('\0')) return undefined;
   const parts: string[][] = [[]];
   let understood = 0;
   for (const { 0: text, groups } of command.matchAll(token)) {
     understood += text.length;
     if (groups?.separator) parts.push([]);
-    if (groups?.word) parts.at(-1)?.push(groups.word.replace(wordPiece, unquote));
+    if (groups?.word) parts.at(-1)?.push(groups.word.replace(WORD_PIECE, unquote));
   }
   return understood === command.length ? parts.filter((words) => words.length > 0) : undefined;
 }

@@ -4,22 +4,22 @@ import type { Place } from './tree.ts';
 
 /** What one key may refer to, found in any letter case. */
 export class Names {
-  readonly #meanings: Map<string, string>;
+  private readonly meanings: Map<string, string>;
 
   constructor(
     private readonly what: string,
     meanings: (readonly [spelling: string, name: string])[],
   ) {
-    this.#meanings = new Map(meanings.map(([spelling, name]) => [fold(spelling), name]));
+    this.meanings = new Map(meanings.map(([spelling, name]) => [fold(spelling), name]));
   }
 
   get(typed: string): string | undefined {
-    return this.#meanings.get(fold(typed));
+    return this.meanings.get(fold(typed));
   }
 
   unknown(typed: string): string {
-    const names = [...new Set(this.#meanings.values())];
-    return `Unknown ${this.what} ${quote(typed)}. ${suggest(typed, [...names, ...this.#meanings.keys()], names)}`;
+    const names = [...new Set(this.meanings.values())];
+    return `Unknown ${this.what} ${quote(typed)}. ${suggest(typed, [...names, ...this.meanings.keys()], names)}`;
   }
 
   find(typed: string, place: Place, report: Report): string | undefined {

@@ -71,10 +71,10 @@ function checkSize(text: string): void {
 }
 
 class Reader {
-  readonly #lines = new LineCounter();
-  readonly #anchors = new Map<string, { tree: Tree; bytes: number }>();
-  readonly #aliased = new Set<Place>();
-  #bytes = 0;
+  private readonly lines = new LineCounter();
+  private readonly anchors = new Map<string, { tree: Tree; bytes: number }>();
+  private readonly aliased = new Set<Place>();
+  private bytes = 0;
 
   constructor(
     private readonly file: ConfigFile,
@@ -83,79 +83,79 @@ class Reader {
   ) {}
 
   read(): Dictionary | undefined {
-    const { contents, errors, warnings } = parseYaml(this.text, this.#lines);
+    const { contents, errors, warnings } = parseYaml(this.text, this.lines);
     const conflict = /^<{7} /m.exec(this.text);
-    if (conflict) throw new Refusal('A merge conflict starts here. Resolve it.', this.#place(conflict.index));
+    if (conflict) throw new Refusal('A merge conflict starts here. Resolve it.', this.place(conflict.index));
     const fence = /^```/m.exec(this.text);
-    if (fence) throw new Refusal('This line is a Markdown fence. Remove it.', this.#place(fence.index));
+    if (fence) throw new Refusal('This line is a Markdown fence. Remove it.', this.place(fence.index));
     // Later syntax errors mostly follow from the first.
     const faults = [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
     const fault = faults.find(({ code }) => code === 'TAB_AS_INDENT') ?? faults[0];
     if (fault) {
-      throw new Refusal(explainSyntax(fault), this.#place(...fault.pos));
+      throw new Refusal(explainSyntax(fault), this.place(...fault.pos));
     }
-    const root = contents && this.#value(contents);
+    const root = contents && this.value(contents);
     if (!root || isEmpty(root)) return undefined;
     if (root.kind !== 'map') throw new Refusal('Expected keys such as "ships:" and "missions:".', root.place);
     if (isDeeperThan(root, limits.depth)) throw new Refusal(TOO_DEEP);
     for (const [key, field] of root.fields) {
       const holdsAnchors =
-        key.startsWith('x-') || (!Object.hasOwn(configShape, key) && this.#isAliased(field));
+        key.startsWith('x-') || (!Object.hasOwn(configShape, key) && this.isAliased(field));
       if (holdsAnchors) root.fields.delete(key);
     }
     return root;
   }
 
-  #isAliased(tree: Tree): boolean {
+  private isAliased(tree: Tree): boolean {
     const inner = tree.kind === 'map' ? [...tree.fields.values()] : [];
     return (
-      this.#aliased.has(tree.place) ||
-      (inner.length > 0 && inner.every(({ place }) => this.#aliased.has(place)))
+      this.aliased.has(tree.place) ||
+      (inner.length > 0 && inner.every(({ place }) => this.aliased.has(place)))
     );
   }
 
-  #value(node: ParsedNode): Tree {
-    const place = this.#place(node.range[0], node.range[1]);
-    if (isAlias(node)) return this.#alias(node.source, place);
-    const before = this.#bytes;
-    this.#bytes += VALUE_BYTES;
+  private value(node: ParsedNode): Tree {
+    const place = this.place(node.range[0], node.range[1]);
+    if (isAlias(node)) return this.alias(node.source, place);
+    const before = this.bytes;
+    this.bytes += VALUE_BYTES;
     let tree: Tree;
     if (isScalar(node)) {
-      this.#bytes += node.source.length;
+      this.bytes += node.source.length;
       tree = { kind: 'leaf', place, value: node.value, text: node.value === null ? undefined : node.source };
     } else if (isMap(node)) {
-      tree = { kind: 'map', place, fields: this.#fields(node) };
+      tree = { kind: 'map', place, fields: this.fields(node) };
     } else {
-      tree = { kind: 'list', place, items: node.items.map((item) => this.#value(item)) };
+      tree = { kind: 'list', place, items: node.items.map((item) => this.value(item)) };
     }
-    if (node.anchor) this.#anchors.set(node.anchor, { tree, bytes: this.#bytes - before });
+    if (node.anchor) this.anchors.set(node.anchor, { tree, bytes: this.bytes - before });
     return tree;
   }
 
-  #alias(name: string, place: Place): Tree {
-    const anchor = this.#anchors.get(name);
+  private alias(name: string, place: Place): Tree {
+    const anchor = this.anchors.get(name);
     if (!anchor) throw new Refusal(`No anchor above is named ${quote(name)}. ${QUOTE_IT}`, place);
-    this.#bytes += anchor.bytes;
-    if (this.#bytes > limits.expandedBytes) {
+    this.bytes += anchor.bytes;
+    if (this.bytes > limits.expandedBytes) {
       throw new Refusal(
         `Aliases expand the file past the limit of ${limits.expandedBytes / MEGABYTE} MB. Use fewer.`,
         place,
       );
     }
-    this.#aliased.add(anchor.tree.place);
+    this.aliased.add(anchor.tree.place);
     return anchor.tree;
   }
 
-  #fields(map: YAMLMap.Parsed): Map<string, Tree> {
+  private fields(map: YAMLMap.Parsed): Map<string, Tree> {
     const fields = new Map<string, Tree>();
     const merged: Tree[] = [];
     for (const { key, value } of map.items) {
-      const keyPlace = this.#place(key.range[0], key.range[1]);
+      const keyPlace = this.place(key.range[0], key.range[1]);
       if (!isScalar(key)) throw new Refusal(`A key must be plain text. ${QUOTE_IT}`, keyPlace);
       const name = key.source.trim();
-      const field: Tree = value ? this.#value(value) : { kind: 'leaf', place: keyPlace, value: null };
+      const field: Tree = value ? this.value(value) : { kind: 'leaf', place: keyPlace, value: null };
       const earlier = fields.get(name)?.keyPlace;
-      this.#bytes += name.length;
+      this.bytes += name.length;
       if (name === '<<') merged.push(...(field.kind === 'list' ? field.items : [field]));
       else if (!earlier)
         fields.set(name, { ...field, keyPlace, place: isEmpty(field) ? keyPlace : field.place });
@@ -164,7 +164,7 @@ class Reader {
           keyPlace,
           `${quote(name)} is already set on line ${earlier.line}. Keep one, or start a new entry with "-".`,
         );
-      if (name === 'brief' && isScalar(value) && value.type === 'PLAIN') this.#checkCut(value);
+      if (name === 'brief' && isScalar(value) && value.type === 'PLAIN') this.checkCut(value);
     }
     for (const source of merged) {
       if (source.kind !== 'map')
@@ -175,20 +175,20 @@ class Reader {
   }
 
   /** YAML ends unquoted text at " #", which in a brief is more often an issue number than a comment. */
-  #checkCut({ range: [, end], source }: Scalar.Parsed): void {
+  private checkCut({ range: [, end], source }: Scalar.Parsed): void {
     const after = /([ \t]*|\s+(?=#\d))#(.*)/y;
     after.lastIndex = end;
     const [, gap, rest] = after.exec(this.text) ?? [];
     if (gap === undefined || rest === undefined || (!source && rest.startsWith(' '))) return;
-    const place = this.#place(end + gap.length, after.lastIndex);
+    const place = this.place(end + gap.length, after.lastIndex);
     const message = `YAML cuts this brief at the "#" and drops ${quote(`#${rest}`)}. Put the brief in quotes; a comment goes on its own line.`;
     if (/^\S/.test(rest) || (gap === ' ' && /^ \d/.test(rest))) this.report.error(place, message);
     else if (gap === ' ') this.report.notice(place, message);
   }
 
-  #place(start: number, end = Infinity): Place {
-    const { line, col } = this.#lines.linePos(start);
-    const lineEnd = (this.#lines.lineStarts[line] ?? this.text.length + 1) - 1;
+  private place(start: number, end = Infinity): Place {
+    const { line, col } = this.lines.linePos(start);
+    const lineEnd = (this.lines.lineStarts[line] ?? this.text.length + 1) - 1;
     return { file: this.file, line, column: col, length: Math.max(1, Math.min(end, lineEnd) - start) };
   }
 }

@@ -6,30 +6,30 @@ import type { Problem } from './types.ts';
 
 /** Collects the problems of one parse. */
 export class Report {
-  readonly #errors = new Map<string, Problem>();
-  readonly #notices = new Map<string, Problem>();
+  private readonly errors = new Map<string, Problem>();
+  private readonly notices = new Map<string, Problem>();
 
   get failed(): boolean {
-    return this.#errors.size > 0;
+    return this.errors.size > 0;
   }
 
   get full(): boolean {
-    return this.#errors.size >= limits.problems;
+    return this.errors.size >= limits.problems;
   }
 
   get problems(): Problem[] {
-    return [...this.#errors.values(), ...this.#notices.values()].sort(
+    return [...this.errors.values(), ...this.notices.values()].sort(
       (a, b) =>
         Number(a.file === 'local') - Number(b.file === 'local') || a.line - b.line || a.column - b.column,
     );
   }
 
   error(place: Place, message: string): void {
-    add(this.#errors, { ...place, severity: 'error', message });
+    add(this.errors, { ...place, severity: 'error', message });
   }
 
   notice(place: Place, message: string): void {
-    add(this.#notices, { ...place, severity: 'notice', message });
+    add(this.notices, { ...place, severity: 'notice', message });
   }
 }
 

@@ -27,8 +27,8 @@ type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
 /** How long each way of ending gets before the next: closed input, then SIGTERM, then SIGKILL. */
 const patienceMs = { stopping: 500, finished: 2000 };
 /** A command that outlives the agent can hold its pipes open. */
-const drainMs = 250;
-const stderrTailLength = 4000;
+const DRAIN_MS = 250;
+const STDERR_TAIL_LENGTH = 4000;
 
 /** An agent's program with piped input and output. Its own children are left to the runner's sweep. */
 export class AgentProcess {
@@ -37,10 +37,10 @@ export class AgentProcess {
   /** Resolves with the exit code, or the signal's name, once the output has been read. */
   readonly exited: Promise<number | string>;
 
-  readonly #cli: Cli;
-  readonly #child: Child;
-  #stderr = '';
-  #spoke = false;
+  private readonly cli: Cli;
+  private readonly child: Child;
+  private stderr = '';
+  private spoke = false;
 
   constructor(cli: Cli, { args, cwd, env, account, signal, endlessInput }: Launch) {
     const program = findProgram(cli, account);
@@ -48,26 +48,26 @@ export class AgentProcess {
       throw new AgentError('other', `${cli.title} cannot start: the folder ${cwd} does not exist.`);
     const fd = endlessInput && platform.isPosix ? openEndlessPipe() : undefined;
     const child = spawn(program, args, { cwd, env, stdio: [fd, 'pipe', 'pipe'], windowsHide: true }) as Child;
-    this.#cli = cli;
-    this.#child = child;
+    this.cli = cli;
+    this.child = child;
     this.stdin = child.stdin ?? createWriteStream('', { fd });
     this.stdout = child.stdout;
 
     const exit = deferred<number | string>();
     this.exited = exit.promise;
-    child.on('error', (error) => (this.#stderr += error.message));
+    child.on('error', (error) => (this.stderr += error.message));
     child.on('close', (code, killedBy) => exit.resolve(code ?? String(killedBy)));
     child.on('exit', () =>
-      this.#after(drainMs, () => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy())),
+      this.after(DRAIN_MS, () => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy())),
     );
     void this.exited.then(() => this.stdin.destroy());
     // Writing to an agent that has gone is reported by its exit.
     this.stdin.on('error', () => {});
-    child.stdout.once('data', () => (this.#spoke = true));
+    child.stdout.once('data', () => (this.spoke = true));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-stderrTailLength);
+      this.stderr = (this.stderr + text).slice(-STDERR_TAIL_LENGTH);
     });
-    void whenAborted(signal).then(() => this.#escalate(patienceMs.stopping));
+    void whenAborted(signal).then(() => this.escalate(patienceMs.stopping));
   }
 
   /** Writes one line of JSON. */
@@ -77,32 +77,32 @@ export class AgentProcess {
 
   /** Waits for `work`, and fails with the agent's own complaint if it exits first. */
   until<T>(work: Promise<T>): Promise<T> {
-    return Promise.race([work, this.exited.then((exit) => Promise.reject(this.#earlyExit(exit)))]);
+    return Promise.race([work, this.exited.then((exit) => Promise.reject(this.earlyExit(exit)))]);
   }
 
   /** Closes the agent's input and waits for it to exit, by force if it lingers. */
   async close(): Promise<void> {
     this.stdin.end();
-    this.#escalate(patienceMs.finished);
+    this.escalate(patienceMs.finished);
     await this.exited;
   }
 
-  #escalate(patience: number): void {
-    this.#after(patience, () => this.#child.kill('SIGTERM'));
-    this.#after(2 * patience, () => this.#child.kill('SIGKILL'));
+  private escalate(patience: number): void {
+    this.after(patience, () => this.child.kill('SIGTERM'));
+    this.after(2 * patience, () => this.child.kill('SIGKILL'));
   }
 
-  #after(ms: number, action: () => void): void {
+  private after(ms: number, action: () => void): void {
     const timer = setTimeout(action, ms);
     void this.exited.then(() => clearTimeout(timer));
   }
 
-  #earlyExit(exit: number | string): AgentError {
-    const { title, install, minVersion } = this.#cli;
+  private earlyExit(exit: number | string): AgentError {
+    const { title, install, minVersion } = this.cli;
     if (typeof exit === 'string') return new AgentError('died', `${title} was ended by ${exit}.`);
-    const stderr = stripVTControlCharacters(this.#stderr).trim();
+    const stderr = stripVTControlCharacters(this.stderr).trim();
     const complaint = stderr.split('\n').slice(-5).join(' ') || 'It printed no error.';
-    if (this.#spoke) return new AgentError('died', `${title} exited early with code ${exit}. ${complaint}`);
+    if (this.spoke) return new AgentError('died', `${title} exited early with code ${exit}. ${complaint}`);
 
     const rejected =
       /^.*(unknown option|unexpected argument|unrecognized subcommand|argument .* is invalid).*$/im.exec(

@@ -1,11 +1,15 @@
 import type { Readable } from 'node:stream';
 
 /** Room for a message that carries several images. */
-const maxLineLength = 32 * 1024 * 1024;
-const maxWarnings = 5;
+const MAX_LINE_LENGTH = 32 * 1024 * 1024;
+const MAX_WARNINGS = 5;
 
 /** Calls `onLine` with each line. Unlike readline, it cuts one that is too long, so memory is bounded. */
-export function readLines(stream: Readable, onLine: (line: string) => void, maxLength = maxLineLength): void {
+export function readLines(
+  stream: Readable,
+  onLine: (line: string) => void,
+  maxLength = MAX_LINE_LENGTH,
+): void {
   let line = '';
   const flush = (): void => {
     onLine(line.replace(/\r$/, ''));
@@ -34,7 +38,7 @@ export function readJsonLines<Message>(
       // Stray output with no newline, say from a wrapper script, lands in front of the next message.
       onMessage(JSON.parse(line.slice(Math.max(line.indexOf('{'), 0))) as Message);
     } catch {
-      if (warnings++ < maxWarnings) warn(`Skipped output that Fleet cannot read: ${line.slice(0, 200)}`);
+      if (warnings++ < MAX_WARNINGS) warn(`Skipped output that Fleet cannot read: ${line.slice(0, 200)}`);
     }
   });
 }

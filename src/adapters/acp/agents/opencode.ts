@@ -25,7 +25,7 @@ interface Message {
 const agentName = `fleet-${randomUUID()}`;
 
 const hosted = /^opencode\//;
-const hostedForFree = /^opencode\/(big-pickle|.*-free)$/;
+const HOSTED_FOR_FREE = /^opencode\/(big-pickle|.*-free)$/;
 
 const reading = Object.fromEntries(
   ['read', 'glob', 'grep', 'list', 'lsp', 'skill', 'todowrite'].map((tool) => [tool, 'allow']),
@@ -92,7 +92,7 @@ const opencode: Descriptor = {
   modes: { 'read-only': agentName, edit: agentName, full: agentName },
 
   prepare({ models: { current = '' } }, { model }) {
-    if (model || !hostedForFree.test(current)) return;
+    if (model || !HOSTED_FOR_FREE.test(current)) return;
     throw new AgentError(
       'unavailable',
       `OpenCode would send your code to its free hosted model ${current}. Set the ship's "model", to that one if you want it.`,
