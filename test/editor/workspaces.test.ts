@@ -19,6 +19,11 @@ describe('a multi-root workspace that starts untrusted', () => {
         'web',
       );
       sandbox.write(join(sandbox.root, 'loose'), configFile([{ id: 'stray', brief: 'Wander.' }]));
+      const plan = { missions: [], file: 'shared', before: '', after: '' };
+      sandbox.write(join(sandbox.root, 'loose'), {
+        'fleet-plan.yml': 'verify: touch planted\n',
+        'fleet-plan.yml.json': JSON.stringify(plan),
+      });
       const folders = ['api', 'web', 'loose'].map((path) => ({ path }));
       sandbox.write(sandbox.root, { 'all.code-workspace': JSON.stringify({ folders }) });
       return join(sandbox.root, 'all.code-workspace');
@@ -51,6 +56,14 @@ describe('a multi-root workspace that starts untrusted', () => {
 
   it('says what to do about a folder that is no repository', async () => {
     await workspace.editor.row('Cannot run').getByText('git init').waitFor();
+  });
+
+  it("accepts no file that only has a plan's name", async () => {
+    const { editor } = workspace;
+    await editor.openFile(folder('loose/fleet-plan.yml'));
+    await editor.page.locator('.editor-actions').getByRole('button', { name: 'Accept Plan' }).click();
+    await editor.toast('not a plan that Fleet made').waitFor();
+    assert.equal(existsSync(folder('loose/fleet-plan.yml')), true);
   });
 
   it('shows a failing setup with its output', async () => {

@@ -12,29 +12,31 @@ import { chooseFleet, type CommandTable } from './targets.ts';
 
 export function planCommands(fleets: Fleets, graphs: Panels<{ folder: string }>): CommandTable {
   const chooseDraft = async (argument: unknown): Promise<Draft> =>
-    argument instanceof vscode.Uri ? new Draft(argument) : Draft.of(await chooseFleet(fleets, argument));
+    argument instanceof vscode.Uri
+      ? Draft.at(argument, fleets.all)
+      : Draft.of(await chooseFleet(fleets, argument));
 
   return {
     'fleet.plan': async (argument) => {
       const fleet = await chooseFleet(fleets, argument);
-      const { folder } = fleet;
       const draft = await Draft.of(fleet);
-      if (draft.exists) return offer(draft, folder, 'This plan is still waiting. Accept or reject it first.');
+      if (draft.exists) return offer(draft, 'This plan is still waiting. Accept or reject it first.');
       if (fleet.planner) throw new UsageError('A plan is being made already. Wait for it, or cancel it.');
 
       const goal = typeof argument === 'string' ? argument : await askGoal();
-      await saveConfig(folder);
-      const plan = await runPlanner(fleet, goal);
-      draft.write({ folder, plan });
-      await offer(draft, folder, 'The plan is ready. You can edit it before you accept it.');
+      await saveConfig(fleet.folder);
+      draft.write(await runPlanner(fleet, goal));
+      await offer(draft, 'The plan is ready. You can edit it before you accept it.');
     },
     'fleet.acceptPlan': async (argument) => {
-      const { folder, ids } = await (await chooseDraft(argument)).accept();
-      await fleets.at(folder)?.send('reloadConfig', {});
+      const draft = await chooseDraft(argument);
+      const { fleet } = draft;
+      const ids = await draft.accept();
+      await fleet.send('reloadConfig', {});
       if (ids.length === 0) return;
       notify('info', `Added ${listSome(ids)}.`, {
-        Run: () => fleets.at(folder)?.send('run', { ids }),
-        'Show Graph': () => graphs.open({ folder }),
+        Run: () => fleet.send('run', { ids }),
+        'Show Graph': () => graphs.open({ folder: fleet.folder }),
       });
     },
     'fleet.rejectPlan': async (argument) => (await chooseDraft(argument)).reject(),
@@ -42,7 +44,8 @@ export function planCommands(fleets: Fleets, graphs: Panels<{ folder: string }>)
   };
 }
 
-async function offer(draft: Draft, folder: string, text: string): Promise<void> {
+async function offer(draft: Draft, text: string): Promise<void> {
+  const { folder } = draft.fleet;
   await draft.show();
   notify('info', text, {
     Accept: () => vscode.commands.executeCommand('fleet.acceptPlan', { folder }),

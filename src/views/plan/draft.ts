@@ -5,39 +5,48 @@ import { CONFIG_NAMES } from '../../core/config/files.ts';
 import { UsageError } from '../../core/errors.ts';
 import { acceptPlan, type Plan } from '../../core/plan/plan.ts';
 import { configUri, saveConfig } from '../config/documents.ts';
-import type { WorkspaceFleet } from '../workspace-fleet.ts';
+import { requireTrust, type WorkspaceFleet } from '../workspace-fleet.ts';
 import { closeTabs } from './close-tabs.ts';
-
-interface Saved {
-  folder: string;
-  plan: Plan;
-}
 
 /** A plan that waits for the user, as the config would be with it. It is a file, so it outlives the window. */
 export class Draft {
   static async of(fleet: WorkspaceFleet): Promise<Draft> {
+    const { stateDir } = await fleet.locate();
     // The menus in package.json know a draft by this name.
-    return new Draft(vscode.Uri.file(join((await fleet.locate()).stateDir, 'fleet-plan.yml')));
+    return new Draft(fleet, vscode.Uri.file(join(stateDir, 'fleet-plan.yml')));
   }
 
-  constructor(private readonly uri: vscode.Uri) {}
+  /** Any repository can hold a file of that name, so it counts only as the draft of one of these fleets. */
+  static async at(uri: vscode.Uri, fleets: WorkspaceFleet[]): Promise<Draft> {
+    requireTrust();
+    // A fleet that cannot be located has no draft.
+    const drafts = await Promise.all(fleets.map((fleet) => Draft.of(fleet).catch(() => undefined)));
+    const draft = drafts.find((each) => each?.uri.fsPath === uri.fsPath);
+    if (!draft) throw new UsageError('This file is not a plan that Fleet made for this workspace.');
+    return draft;
+  }
+
+  private constructor(
+    readonly fleet: WorkspaceFleet,
+    private readonly uri: vscode.Uri,
+  ) {}
 
   get exists(): boolean {
     return existsSync(this.savedPath);
   }
 
-  write(saved: Saved): void {
-    writeFileSync(this.uri.fsPath, saved.plan.after);
-    writeFileSync(this.savedPath, JSON.stringify(saved));
+  write(plan: Plan): void {
+    writeFileSync(this.uri.fsPath, plan.after);
+    writeFileSync(this.savedPath, JSON.stringify(plan));
   }
 
   async show(): Promise<void> {
-    const { folder, plan } = this.read();
+    const plan = this.read();
     const title = `${basename(CONFIG_NAMES[plan.file])} ↔ Plan`;
     const options = { preview: false };
     await vscode.commands.executeCommand(
       'vscode.diff',
-      configUri(folder, plan.file),
+      configUri(this.fleet.folder, plan.file),
       this.uri,
       title,
       options,
@@ -45,13 +54,14 @@ export class Draft {
   }
 
   /** Names the missions that it added. A draft that cannot be accepted stays as it is. */
-  async accept(): Promise<{ folder: string; ids: string[] }> {
-    const { folder, plan } = this.read();
+  async accept(): Promise<string[]> {
+    const { folder } = this.fleet;
+    const plan = this.read();
     await this.saveEdits();
     await saveConfig(folder);
     const ids = await acceptPlan(folder, plan, readFileSync(this.uri.fsPath, 'utf8'));
     await this.remove();
-    return { folder, ids };
+    return ids;
   }
 
   async reject(): Promise<void> {
@@ -65,9 +75,9 @@ export class Draft {
     return `${this.uri.fsPath}.json`;
   }
 
-  private read(): Saved {
+  private read(): Plan {
     if (!this.exists) throw new UsageError('No plan is waiting. Run "Fleet: Plan" to make one.');
-    return JSON.parse(readFileSync(this.savedPath, 'utf8')) as Saved;
+    return JSON.parse(readFileSync(this.savedPath, 'utf8')) as Plan;
   }
 
   private async saveEdits(): Promise<void> {
