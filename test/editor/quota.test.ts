@@ -87,6 +87,7 @@ describe('ships, accounts and quota in the editor', function () {
   it('says what each ship can do, and which is not held to its level', async () => {
     const { editor } = workspace;
     await editor.row('plain').getByText('Not held to edit').waitFor();
+    assert.doesNotMatch(await editor.quota.getByText('for plain').innerText(), /Billed/);
     await (await editor.hover('plain')).getByText(/cannot enforce[^]*Does not report its quota/).waitFor();
     await (await editor.hover('codex')).getByText('Takes messages during a turn').waitFor();
   });

@@ -52,6 +52,7 @@ export interface AccountView {
   problem?: string;
   auth?: AuthStatus;
   models?: ModelInfo[];
+  /** Absent when unknown. */
   billing?: 'subscription' | 'metered' | 'free';
   /** When the windows were read. Absent when the quota is unknown. */
   readAt?: number;

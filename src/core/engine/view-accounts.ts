@@ -47,11 +47,17 @@ function viewAccount(standing: Standing, now: number): AccountView {
   }));
   return {
     ...{ adapter: ship.adapter, label: ship.account ?? ship.config_dir, ships: [], auth, models, problem },
-    billing: ship.billing ?? (!auth?.loggedIn ? undefined : isMetered(standing) ? 'metered' : 'subscription'),
+    billing: billingOf(standing),
     readAt: reading?.at,
     windows: windows ?? [],
     out: gate && viewGate(gate, now),
   };
+}
+
+function billingOf(standing: Standing): AccountView['billing'] {
+  const { ship, auth } = standing;
+  if (ship.billing || !auth?.loggedIn || !auth.mode) return ship.billing;
+  return isMetered(standing) ? 'metered' : 'subscription';
 }
 
 function viewGate(gate: Gate, now: number): ShipView['out'] {

@@ -9,6 +9,7 @@ import type { Panels } from '../panels/panels.ts';
 import { inert } from '../present/inert.ts';
 import type { MissionRef } from '../present/mission-actions.ts';
 import { joinFacts } from '../present/mission-look.ts';
+import { billingWarning } from '../present/ship-look.ts';
 import { accepted } from './quick-pick.ts';
 import { chooseMission, type CommandTable } from './targets.ts';
 
@@ -36,18 +37,18 @@ export function raceCommands(fleets: Fleets, races: Panels<MissionRef>): Command
   };
 }
 
-/** A ship that bills by the token races only if the user ticks it. */
+/** A ship that may bill by the token races only if the user ticks it. */
 function pickShips({ ships, accounts }: FleetSnapshot, mission: string): Promise<string[]> {
   if (ships.length < 2) throw new UsageError('A race needs two ships or more. Add one to the config.');
   const items = ships.map(({ id, adapter, account, model, problem, out }) => {
-    const isMetered = accounts.some((it) => it.billing === 'metered' && it.ships.includes(id));
+    const billing = billingWarning(accounts, id);
     const obstacle = problem ?? out?.reason;
     return {
       id,
       label: inert(id),
-      description: inert(joinFacts(adapter !== id && adapter, account, model, isMetered && 'metered')),
+      description: inert(joinFacts(adapter !== id && adapter, account, model, billing)),
       detail: obstacle && inert(firstLine(obstacle, 120)),
-      picked: !obstacle && !isMetered,
+      picked: !obstacle && !billing,
     };
   });
   const pick = vscode.window.createQuickPick<(typeof items)[number]>();

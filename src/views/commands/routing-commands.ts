@@ -7,7 +7,7 @@ import type { Fleets } from '../fleets.ts';
 import { answered, confirm } from '../messages.ts';
 import { inert } from '../present/inert.ts';
 import { joinFacts } from '../present/mission-look.ts';
-import { iconOfShip, standingOf } from '../present/ship-look.ts';
+import { billingWarning, iconOfShip, standingOf } from '../present/ship-look.ts';
 import type { WorkspaceFleet } from '../workspace-fleet.ts';
 import { asRef, chooseFleet, chooseMission, chooseOne, type CommandTable, type Target } from './targets.ts';
 
@@ -68,7 +68,7 @@ async function chooseDestination({ fleet, id }: Target): Promise<string> {
       joinFacts(
         ship.id === current && 'Current',
         standingOf(ship) ?? 'Quota unknown',
-        mayBill(fleet, ship.id) && !ship.problem && 'Billed by the token',
+        !ship.problem && billingWarning(fleet.snapshot.accounts, ship.id),
       ),
     ),
   }));
@@ -80,16 +80,14 @@ async function move({ fleet, id }: Target, ship: string): Promise<void> {
   // Moving stops a live run, so it is not tried on a ship that could not carry on.
   const problem = fleet.snapshot.ships.find((each) => each.id === ship)?.problem;
   if (problem) throw new UsageError(`${ship} cannot take ${id}. ${problem}`);
-  if (mayBill(fleet, ship))
-    await confirm(`Move ${id} to ${ship}?`, 'It has no subscription, so it may bill by the token.', 'Move');
+  if (billingWarning(fleet.snapshot.accounts, ship))
+    await confirm(
+      `Move ${id} to ${ship}?`,
+      'It has no known subscription, so it may bill by the token.',
+      'Move',
+    );
   await saveConfig(fleet.folder);
   await fleet.send('move', { id, ship });
-}
-
-function mayBill({ snapshot }: WorkspaceFleet, ship: string): boolean {
-  return snapshot.accounts.some(
-    ({ ships, billing = 'metered' }) => ships.includes(ship) && billing === 'metered',
-  );
 }
 
 function routeItem(route: Explanation): vscode.QuickPickItem & { route: Explanation } {

@@ -1,5 +1,5 @@
 import type { AdapterCapabilities } from '../../core/adapter/contract.ts';
-import type { ShipView } from '../../core/engine/snapshot.ts';
+import type { AccountView, ShipView } from '../../core/engine/snapshot.ts';
 import { firstLine, formatClock } from '../../core/format.ts';
 import { type Icon, WARNING } from './mission-look.ts';
 
@@ -35,6 +35,13 @@ export function bestStandingOf(ships: ShipView[]): string | undefined {
     ? able.sort((a, b) => (a.out?.until ?? 0) - (b.out?.until ?? 0))
     : able.filter(({ out }) => !out).sort((a, b) => (b.headroom ?? -1) - (a.headroom ?? -1));
   return best && standingOf(best);
+}
+
+/** Warns of a ship unless it is known to have a subscription or to be free. */
+export function billingWarning(accounts: AccountView[], ship: string): string | undefined {
+  const billing = accounts.find(({ ships }) => ships.includes(ship))?.billing;
+  if (!billing) return 'May bill by the token';
+  return billing === 'metered' ? 'Billed by the token' : undefined;
 }
 
 export function describeCapabilities(capabilities: AdapterCapabilities): string[] {
