@@ -19,21 +19,15 @@ export interface NewAccount {
   share: boolean;
 }
 
-export interface AddedAccount {
-  shipId: string;
-  /** The vendor's own sign-in, to run in a terminal. */
-  signIn: { command: string; env: Record<string, string> };
-}
-
 /** Gives a vendor's agent a login folder of its own, and the local config a ship that uses it. */
 export async function addAccount(
   location: FleetLocation,
   catalog: Catalog,
   { adapter, name, onLimit, share }: NewAccount,
-): Promise<AddedAccount> {
+): Promise<{ shipId: string }> {
   const entry = findBuiltIn(catalog, adapter);
-  const { configDirVariable: variable, signIn: command, shareable } = entry?.cli ?? {};
-  if (!entry || !variable || !command)
+  const { configDirVariable: variable, signIn, shareable } = entry?.cli ?? {};
+  if (!entry || !variable || !signIn)
     throw new UsageError(
       `${entry?.title ?? adapter} has no sign-in that Fleet can keep apart. Give a ship its own "env" instead.`,
     );
@@ -55,7 +49,7 @@ export async function addAccount(
     const ambient = resolve(process.env[variable] || join(homedir(), shareable.folder));
     for (const path of shareable.paths) link(join(ambient, path), join(folder, path));
   }
-  return { shipId: ship.id, signIn: { command, env: { [variable]: folder } } };
+  return { shipId: ship.id };
 }
 
 function link(original: string, path: string): void {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { catalog } from '../../adapters/catalog.ts';
-import { accountFolder } from '../../core/adapter/account.ts';
+import { accountOf } from '../../core/adapter/account.ts';
 import { findBuiltIn } from '../../core/adapter/catalog.ts';
 import { findProgram } from '../../core/adapter/cli.ts';
 import { UsageError } from '../../core/errors.ts';
@@ -18,16 +18,18 @@ export async function signIn(fleet: WorkspaceFleet, id: string): Promise<void> {
   const { title = ship.adapter, cli } = findBuiltIn(catalog, ship.adapter) ?? {};
   if (!cli?.signIn) throw new UsageError(`${title} has no sign-in that Fleet can open.`);
 
-  const folder = accountFolder(ship, await fleet.locate());
-  const env = folder && cli.configDirVariable ? { [cli.configDirVariable]: makePrivateFolder(folder) } : {};
   const PATH = await wholePath();
+  const account = accountOf(ship, await fleet.locate());
+  const { configDir } = account;
+  const login =
+    configDir && cli.configDirVariable ? { [cli.configDirVariable]: makePrivateFolder(configDir) } : {};
   // No shell comes between, since a profile that names a login's folder would have that login replaced.
   const terminal = vscode.window.createTerminal({
     name: `Sign in: ${id}`,
-    shellPath: findProgram({ title, ...cli }),
+    shellPath: findProgram({ title, ...cli }, account),
     shellArgs: cli.signIn.split(' ').slice(1),
     cwd: homedir(),
-    env: { ...env, PATH },
+    env: { PATH, ...login, ...account.env },
     iconPath: new vscode.ThemeIcon('account'),
     isTransient: true,
   });

@@ -75,10 +75,7 @@ describe('additions to the config', () => {
       addAccount(location, catalog, { adapter, name, onLimit: 'wait', share: true });
 
     const login = join(folder, 'home/accounts/claude-code/work');
-    assert.deepEqual(await add('work'), {
-      shipId: 'claude-code-work',
-      signIn: { command: 'claude auth login', env: { CLAUDE_CONFIG_DIR: login } },
-    });
+    assert.deepEqual(await add('work'), { shipId: 'claude-code-work' });
     assert.deepEqual(readdirSync(login), ['CLAUDE.md', 'skills']);
     assert.equal(readFileSync(join(login, 'skills/a/SKILL.md'), 'utf8'), 'skills/a/SKILL.md');
 
