@@ -11,6 +11,7 @@ import type { FleetSnapshot, MissionView } from '../core/engine/snapshot.ts';
 import { keepStandby } from '../core/engine/standby.ts';
 import { messageOf, UsageError } from '../core/errors.ts';
 import { type FleetLocation, locateFleet } from '../core/location.ts';
+import { dismissStrandedPlanners } from '../core/plan/ownership.ts';
 import { ReviewBook } from '../core/review/book.ts';
 import { openFleet } from '../fleet.ts';
 import { showError } from './messages.ts';
@@ -35,6 +36,7 @@ export class WorkspaceFleet {
   private parsed: ParsedConfig = { problems: [], entries: [] };
   private connecting?: Promise<Connection>;
   private session?: FleetSession;
+  private readonly closing = new AbortController();
 
   constructor(
     readonly folder: string,
@@ -88,6 +90,7 @@ export class WorkspaceFleet {
   }
 
   async close(): Promise<void> {
+    this.closing.abort();
     const connection = await this.connecting?.catch(() => undefined);
     connection?.releaseStandby();
     await connection?.session.close();
@@ -115,6 +118,7 @@ export class WorkspaceFleet {
     session.onSnapshot(this.onChange);
     this.onChange();
     session.send('probeShips', {}).catch(showError);
+    dismissStrandedPlanners(session, this.closing.signal).catch(showError);
     return { location, reviews, session, releaseStandby: keepStandby(session, location, this.programs) };
   }
 }

@@ -17,10 +17,12 @@ const answerWith = (missions: object[]) => say(`\`\`\`json\n${JSON.stringify({ m
 
 describe('plans, the graph, races and tidying up in the editor', () => {
   const stuck = hold();
+  const stranded = hold();
   const schemaEnd = hold();
 
   const workspace = useWorkspace((sandbox, model) => {
     model.script('Plan: Think for ever', [stuck]);
+    model.script('Plan: Outlive the window', [stranded]);
     model.script('Plan: Add tests where', [answerWith([{ id: 'unwanted', brief: 'Add tests.' }])]);
     model.script('Plan: Take orders', [answerWith(PLAN)]);
     model.script('Add the orders table', [write('orders.sql', 'orders\n'), schemaEnd, say(HOSTILE)]);
@@ -54,6 +56,19 @@ describe('plans, the graph, races and tidying up in the editor', () => {
     await editor.activeTab.waitFor({ state: 'detached' });
     assert.equal(await sandbox.git(path, 'branch', '--list', 'fleet/*'), '');
     assert.equal(await editor.toast(/planner/).count(), 0);
+  });
+
+  it('dismisses a planner that a reload has left with no owner', async () => {
+    const { editor, sandbox, path } = workspace;
+    const branches = () => sandbox.git(path, 'branch', '--list', 'fleet/*');
+    await editor.command('Fleet: Plan');
+    await editor.answer('Plan', 'Outlive the window');
+    await stranded.reached;
+    assert.match(await branches(), /planner-/);
+
+    await editor.reload();
+    await eventually(async () => (await branches()) === '', "the planner's branch to go");
+    await editor.sidebar.getByRole('treeitem', { name: /planner-/ }).waitFor({ state: 'detached' });
   });
 
   it('plans from a template, and writes nothing when the plan is rejected', async () => {
@@ -167,7 +182,7 @@ describe('plans, the graph, races and tidying up in the editor', () => {
     const [, worktree = ''] = /^(\S+) .*\[fleet\/schema\]/m.exec(worktrees) ?? [];
     const plannerLogs = () =>
       readdirSync(join(path, '.git/fleet/root/transcripts')).filter((name) => name.startsWith('planner-'));
-    assert.equal(plannerLogs().length, 3);
+    assert.equal(plannerLogs().length, 4);
     await editor.command('Fleet: Clean Up');
     await choice('Worktree of schema')
       .getByText('Stays, because schema is not merged or discarded.')

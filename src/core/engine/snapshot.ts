@@ -110,6 +110,8 @@ export interface MissionView {
   /** The branch's tip when it was last done. */
   tip?: string;
   raceOf?: string;
+  /** It makes a plan, and no file lists it. */
+  planner?: boolean;
   /** The commit that it started from. */
   base?: string;
   worktree?: string;

@@ -106,6 +106,7 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
     tip: work.tip,
     conflicts: work.conflicts,
     raceOf: record.raceOf,
+    planner: record.raceOf ? undefined : record.adHoc,
     ...viewLanding(record, sources),
   };
   return sources.withPullRequest(view, record);

@@ -7,6 +7,7 @@ import { isUnderWay, type MissionView } from '../engine/snapshot.ts';
 import { FleetError, UsageError } from '../errors.ts';
 import { untilAborted } from '../waiting.ts';
 import { correction, planningBrief, readAnswer, type PlannedMission } from './answer.ts';
+import { ownPlanning } from './ownership.ts';
 
 export { templates, type Template } from './templates.ts';
 
@@ -32,6 +33,11 @@ const ATTEMPTS = 3;
 
 /** Has an agent turn a goal into missions, and writes nothing. The session must be one that schedules. */
 export async function makePlan(session: FleetSession, request: PlanRequest): Promise<Plan> {
+  const lock = await ownPlanning(session.location);
+  return consultPlanner(session, request).finally(() => lock.release());
+}
+
+async function consultPlanner(session: FleetSession, request: PlanRequest): Promise<Plan> {
   const { goal, agent, signal = new AbortController().signal, onStarted } = request;
   const { folder } = session.location;
   if (!goal.trim()) throw new UsageError('The goal is empty. Say what the missions should achieve.');
