@@ -37,9 +37,9 @@ export const OFFERED = {
   discard: (mission) => !isLive(mission) && mission.state !== 'idle' && mission.state !== 'merged',
   review: ({ base }) => base !== undefined,
   sendComments: ({ base, state }) => base !== undefined && state !== 'merged',
-  merge: (mission) => mission.state === 'done' && !isMerging(mission),
-  update: (mission) => hasFinishedWork(mission) && !mission.conflicts,
-  resolve: (mission) => (mission.conflicts ? !isLive(mission) : hasFinishedWork(mission)),
+  merge: isMergeable,
+  update: (mission) => isMergeable(mission) && !mission.conflicts,
+  resolve: (mission) => (mission.conflicts ? !isLive(mission) : isMergeable(mission)),
   openPullRequest: ({ pullRequest }) => pullRequest !== undefined,
   sendFeedback: ({ pullRequest }) => pullRequest?.state === 'open' && Boolean(pullRequest.feedback),
 } satisfies Record<string, (mission: MissionView) => boolean>;
@@ -62,8 +62,8 @@ function isUnfinished(mission: MissionView): boolean {
   return mission.state !== 'done' && mission.state !== 'merged' && !isRaced(mission);
 }
 
-function hasFinishedWork(mission: MissionView): boolean {
-  return mission.tip !== undefined && mission.state !== 'merged' && !isLive(mission) && !isMerging(mission);
+function isMergeable(mission: MissionView): boolean {
+  return mission.state === 'done' && !isMerging(mission);
 }
 
 export function isLive({ state }: MissionView): boolean {
