@@ -30,6 +30,8 @@ export interface ShipView {
   slots: number;
   /** Why it cannot take a mission, and what to do about it. */
   problem?: string;
+  /** Whether signing in would mend the problem. */
+  signedOut?: boolean;
   /** The rest is known once the ship has been probed. */
   auth?: AuthStatus;
   models?: ModelInfo[];
@@ -50,6 +52,8 @@ export interface AccountView {
   label?: string;
   ships: string[];
   problem?: string;
+  /** Whether signing in would mend the problem. */
+  signedOut?: boolean;
   auth?: AuthStatus;
   models?: ModelInfo[];
   /** Absent when unknown. */
@@ -109,6 +113,8 @@ export interface MissionView {
   conflicts?: string[];
   /** The branch's tip when it was last done. */
   tip?: string;
+  /** It has entries in a race, and waits for one to be kept. */
+  raced?: boolean;
   raceOf?: string;
   /** It makes a plan, and no file lists it. */
   planner?: boolean;

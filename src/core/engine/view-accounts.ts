@@ -13,6 +13,7 @@ export function viewShip(standing: Standing, policy: Policy, now: number): ShipV
   const isUnenforced = levels && permissions !== 'full' && !levels.includes(permissions);
   return {
     ...{ id, adapter, account, model, permissions, slots, problem, auth, models, capabilities, levels },
+    signedOut: isSignedOut(standing),
     notice: isUnenforced
       ? `Its adapter cannot enforce "${permissions}", so its agent is not held to that level.`
       : undefined,
@@ -47,11 +48,17 @@ function viewAccount(standing: Standing, now: number): AccountView {
   }));
   return {
     ...{ adapter: ship.adapter, label: ship.account ?? ship.config_dir, ships: [], auth, models, problem },
+    signedOut: isSignedOut(standing),
     billing: billingOf(standing),
     readAt: reading?.at,
     windows: windows ?? [],
     out: gate && viewGate(gate, now),
   };
+}
+
+/** A login that expired under a run still counts as `loggedIn`, so this goes by the remedy that is named. */
+function isSignedOut({ problem }: Standing): boolean | undefined {
+  return problem?.includes('Sign in with: ');
 }
 
 function billingOf(standing: Standing): AccountView['billing'] {

@@ -53,7 +53,7 @@ function viewIdle({ id, brief, depends }: Mission, isRaced: boolean, earlier?: M
     ? [`Its brief has changed. The next run starts afresh, and sets aside the work on ${branch}.`]
     : undefined;
   const reason = isRaced ? 'It is in a race. Keep one of its entries.' : undefined;
-  return { id, brief, depends, state: 'idle', reason, warnings };
+  return { id, brief, depends, state: 'idle', raced: isRaced || undefined, reason, warnings };
 }
 
 function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {

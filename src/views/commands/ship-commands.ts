@@ -11,7 +11,7 @@ import type { Fleets } from '../fleets.ts';
 import { answered, notify } from '../messages.ts';
 import { inert } from '../present/inert.ts';
 import { joinFacts } from '../present/mission-look.ts';
-import { isSignedOut, standingOf } from '../present/ship-look.ts';
+import { standingOf } from '../present/ship-look.ts';
 import { wholePath } from '../search-path.ts';
 import type { WorkspaceFleet } from '../workspace-fleet.ts';
 import { signIn, untilFinished } from './sign-in.ts';
@@ -127,7 +127,7 @@ async function addLogin(fleet: WorkspaceFleet): Promise<void> {
 
 async function chooseSignedOut({ snapshot }: WorkspaceFleet): Promise<string> {
   const items = snapshot.ships
-    .filter(isSignedOut)
+    .filter(({ signedOut }) => signedOut)
     .map((ship) => ({ label: inert(ship.id), description: standingOf(ship), id: ship.id }));
   return (await chooseOne(items, 'Select a ship', 'No ship is signed out.')).id;
 }

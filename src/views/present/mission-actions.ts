@@ -13,7 +13,7 @@ export interface MissionRef {
 /** When each `fleet.*` command on a mission is on offer: in the tree, the panel, CodeLens and quick picks. */
 export const OFFERED = {
   open: () => true,
-  run: (mission) => mission.state === 'idle' && !isRaced(mission),
+  run: (mission) => mission.state === 'idle' && !mission.raced,
   runUnattended: ({ state }) => state === 'idle' || state === 'stopped' || state === 'failed',
   steer: (mission) => isLive(mission) && mission.phase !== 'manual',
   resume: ({ state }) => state === 'stopped' || state === 'failed' || state === 'done',
@@ -31,8 +31,8 @@ export const OFFERED = {
     isUnfinished(mission) && mission.state !== 'running' && mission.state !== 'needs-input',
   moveToShip: (mission) => isUnfinished(mission) && mission.phase !== 'manual',
   runAnyway: ({ waitsForQuota }) => waitsForQuota !== undefined,
-  race: (mission) => mission.state === 'idle' && !isRaced(mission),
-  compare: (mission) => mission.raceOf !== undefined || isRaced(mission),
+  race: (mission) => mission.state === 'idle' && !mission.raced,
+  compare: (mission) => mission.raceOf !== undefined || Boolean(mission.raced),
   keep: (mission) => mission.raceOf !== undefined && !isLive(mission) && mission.state !== 'merged',
   discard: (mission) => !isLive(mission) && mission.state !== 'idle' && mission.state !== 'merged',
   review: ({ base }) => base !== undefined,
@@ -59,7 +59,7 @@ export function isMerging(mission: MissionView): boolean {
 }
 
 function isUnfinished(mission: MissionView): boolean {
-  return mission.state !== 'done' && mission.state !== 'merged' && !isRaced(mission);
+  return mission.state !== 'done' && mission.state !== 'merged' && !mission.raced;
 }
 
 function isMergeable(mission: MissionView): boolean {
@@ -68,11 +68,6 @@ function isMergeable(mission: MissionView): boolean {
 
 export function isLive({ state }: MissionView): boolean {
   return state === 'queued' || state === 'running' || state === 'needs-input';
-}
-
-/** Only a race gives a mission that has not started a reason. */
-function isRaced({ state, reason }: MissionView): boolean {
-  return state === 'idle' && reason !== undefined;
 }
 
 export function commandOf(request: AgentRequest | undefined): string | undefined {

@@ -9,11 +9,6 @@ const STEERING: Record<AdapterCapabilities['steer'], string> = {
   none: 'Takes messages only when it starts again',
 };
 
-/** A login that expired under a run still counts as `loggedIn`, so this goes by the remedy that is named. */
-export function isSignedOut({ problem }: { problem?: string }): boolean {
-  return problem?.includes('Sign in with: ') ?? false;
-}
-
 export function iconOfShip({ problem, out, notice }: ShipView): Icon {
   if (problem) return { icon: 'warning', color: WARNING };
   if (out) return { icon: 'clock', color: WARNING };
@@ -23,7 +18,7 @@ export function iconOfShip({ problem, out, notice }: ShipView): Icon {
 /** What keeps a ship from working, or else its headroom. Nothing when that is unknown. */
 export function standingOf(ship: ShipView): string | undefined {
   const { problem, out, headroom } = ship;
-  if (problem) return isSignedOut(ship) ? 'Signed out' : firstLine(problem, 120);
+  if (problem) return ship.signedOut ? 'Signed out' : firstLine(problem, 120);
   if (out) return `Out until ${formatClock(out.until)}`;
   return headroom === undefined ? undefined : `${Math.ceil(headroom)}% left`;
 }

@@ -14,7 +14,7 @@ import {
   tokensOf,
   WARNING,
 } from '../present/mission-look.ts';
-import { describeCapabilities, iconOfShip, isSignedOut, standingOf } from '../present/ship-look.ts';
+import { describeCapabilities, iconOfShip, standingOf } from '../present/ship-look.ts';
 import { fileRows } from '../review/file-rows.ts';
 import type { WorkspaceFleet } from '../workspace-fleet.ts';
 
@@ -195,7 +195,7 @@ function shipRow(ship: ShipView, missions: MissionView[]): Row {
       capabilities && describeCapabilities(capabilities),
     ),
     ...iconOfShip(ship),
-    context: ['ship', ...(isSignedOut(ship) ? ['signIn'] : [])],
+    context: ['ship', ...(ship.signedOut ? ['signIn'] : [])],
   };
 }
 

@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import type { WindowView } from '../../../core/engine/snapshot.ts';
 import { formatClock, formatDuration } from '../../../core/format.ts';
 import { joinFacts } from '../../present/mission-look.ts';
-import { isSignedOut } from '../../present/ship-look.ts';
 import type { TitledAccount } from '../../quota/protocol.ts';
 import { Notice } from '../controls.tsx';
 import { useClock } from '../use-clock.ts';
@@ -12,7 +11,7 @@ const NEARLY_SPENT = 80;
 const MINUTE = 60_000;
 
 export function Account(props: { account: TitledAccount; onSignIn: (ship: string) => void }): VNode {
-  const { title, label, ships, auth, billing, problem, windows, readAt, out } = props.account;
+  const { title, label, ships, auth, billing, problem, signedOut, windows, readAt, out } = props.account;
   const now = useClock(readAt !== undefined);
   const [ship = ''] = ships;
   const plan = auth?.plan?.replace(/^./, (first) => first.toUpperCase());
@@ -33,7 +32,7 @@ export function Account(props: { account: TitledAccount; onSignIn: (ship: string
         {facts}
       </p>
 
-      {isSignedOut(props.account) ? (
+      {signedOut ? (
         <div class="spread wrap" title={problem}>
           <Notice level="warning">Signed out</Notice>
           <button onClick={() => props.onSignIn(ship)}>Sign In</button>
