@@ -16,7 +16,7 @@ import { Fleets } from './fleets.ts';
 import { showingErrors } from './messages.ts';
 import { sendNotifications } from './notifications.ts';
 import { graphPanels } from './panels/graph-panels.ts';
-import { MissionPanels } from './panels/mission-panels.ts';
+import { missionPanels } from './panels/mission-panels.ts';
 import { NewMissionPanel } from './panels/new-mission-panel.ts';
 import { racePanels } from './panels/race-panels.ts';
 import { GRAPH_PANEL, MISSION_PANEL, NEW_MISSION_PANEL, RACE_PANEL } from './panels/view-types.ts';
@@ -38,7 +38,7 @@ export interface Workbench {
 
 export async function openWorkbench(context: vscode.ExtensionContext): Promise<Workbench> {
   const fleets = new Fleets(context.asAbsolutePath('dist'));
-  const panels = new MissionPanels(context.extensionUri, fleets);
+  const panels = missionPanels(context.extensionUri, fleets);
   const newMission = new NewMissionPanel(context.extensionUri, fleets, panels);
   const threads = new Threads(fleets);
   // At once, since the editor may be restoring a review.

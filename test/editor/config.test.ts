@@ -61,7 +61,7 @@ describe('setting a fleet up in the editor', () => {
 
     const request = await model.received('Explain this sum\nin words: #1');
     assert.deepEqual([request.vendor, request.model], ['codex', chosen]);
-    assert.match(request.userText, /`cart\.js:1`:\n```javascript\nexport const total = 1 \+ 1;/);
+    assert.match(request.userText, /`cart\.js:1`:\n```\nexport const total = 1 \+ 1;/);
     assert.match(request.body, /data:image\/png/);
     const [{ id }] = read('config.local.yml').missions;
     await editor.activeTab.getByText(id).waitFor();

@@ -1,9 +1,7 @@
 import { countTokens } from '../adapter/usage.ts';
 import type { FleetSnapshot, MissionView } from '../engine/snapshot.ts';
-import { gitList } from '../git/git.ts';
 import type { FleetLocation } from '../location.ts';
-import { isCheckedOut } from '../worktrees/checkout.ts';
-import { listWork, snapshotWork } from '../worktrees/work.ts';
+import { changedFiles, currentVersion, worktreeOf } from '../review/changes.ts';
 
 /** How one entry of a race stands. */
 export interface RaceResult extends Pick<
@@ -49,16 +47,8 @@ async function resultOf(location: FleetLocation, entry: MissionView): Promise<Ra
   };
 }
 
-async function changesOf(
-  { checkout }: FleetLocation,
-  { base, tip, worktree }: MissionView,
-): Promise<ChangedLines[]> {
-  const latest =
-    worktree && isCheckedOut(worktree) ? await snapshotWork(worktree, await listWork(worktree)) : tip;
-  if (!base || !latest) return [];
-  const lines = await gitList(checkout, ['diff-tree', '-r', '--numstat', '-z', base, latest]);
-  return lines.map((line) => {
-    const [added, removed, ...path] = line.split('\t');
-    return { path: path.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };
-  });
+async function changesOf({ checkout }: FleetLocation, entry: MissionView): Promise<ChangedLines[]> {
+  if (!entry.base || !(worktreeOf(entry) ?? entry.tip)) return [];
+  const files = await changedFiles(checkout, await currentVersion(checkout, entry));
+  return files.map(({ path, lines = { added: 0, removed: 0 } }) => ({ path, ...lines }));
 }

@@ -5,6 +5,7 @@ import { basename, join, relative } from 'node:path';
 import * as vscode from 'vscode';
 import { UsageError } from '../../core/errors.ts';
 import { firstLine } from '../../core/format.ts';
+import { fenced } from '../../core/runner/prompts.ts';
 import { inert } from '../present/inert.ts';
 import type { Attachment } from './protocol.ts';
 
@@ -68,13 +69,10 @@ function fromSelection(folder: string, { document, selection }: vscode.TextEdito
   const { start, end } = selection;
   const last = end.character === 0 ? end.line : end.line + 1;
   const lines = last > start.line + 1 ? `${start.line + 1}-${last}` : `${last}`;
-  const text = document.getText(selection).trimEnd();
-  let fence = '```';
-  while (text.includes(fence)) fence += '`';
   return {
     kind: 'selection',
     label: `${basename(document.fileName)}:${lines}`,
-    content: `From \`${pathFor(folder, document.uri)}:${lines}\`:\n${fence}${document.languageId}\n${text}\n${fence}`,
+    content: `From \`${pathFor(folder, document.uri)}:${lines}\`:\n${fenced(document.getText(selection))}`,
   };
 }
 

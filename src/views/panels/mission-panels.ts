@@ -11,100 +11,75 @@ import { showingErrors } from '../messages.ts';
 import { isLive, type MissionRef } from '../present/mission-actions.ts';
 import { confirmResolved } from '../review/merge-editor.ts';
 import { servePage } from './page.ts';
+import { Panels } from './panels.ts';
 import type { MissionCalls, MissionModel } from './protocol.ts';
 import { MISSION_PANEL } from './view-types.ts';
 
+export type MissionPanels = Panels<MissionRef>;
+
 /** A panel for each mission that the user opens. The pages pull their transcripts; none is kept here. */
-export class MissionPanels {
-  private readonly panels = new Map<string, vscode.WebviewPanel>();
-
-  constructor(
-    private readonly extension: vscode.Uri,
-    private readonly fleets: Fleets,
-  ) {}
-
-  open(ref: MissionRef): void {
-    const existing = this.panels.get(keyOf(ref));
-    if (existing) return existing.reveal();
-    const options = { enableFindWidget: true };
-    this.serve(
-      vscode.window.createWebviewPanel(MISSION_PANEL, ref.id, vscode.ViewColumn.Active, options),
-      ref,
-    );
-  }
-
-  restore(panel: vscode.WebviewPanel, state: unknown): void {
-    const { ref } = (state ?? {}) as { ref?: MissionRef };
-    if (!ref) return void panel.dispose();
-    // A background tab is restored only once it is shown, and the mission may have been opened again by then.
-    this.panels.get(keyOf(ref))?.dispose();
-    this.serve(panel, ref);
-  }
-
-  isVisible(ref: MissionRef): boolean {
-    return this.panels.get(keyOf(ref))?.visible ?? false;
-  }
-
-  private serve(panel: vscode.WebviewPanel, ref: MissionRef): void {
-    const { folder, id } = ref;
-    const current = (): FleetMission => {
-      const fleet = this.fleets.at(folder);
-      const mission = fleet?.mission(id);
-      if (!fleet || !mission) throw new UsageError(`${id} is no longer in the fleet.`);
-      return { fleet, mission };
-    };
-    const transcript = (): string => {
-      const path = current().mission.transcript;
-      if (!path) throw new UsageError(`${id} has no transcript.`);
-      return path;
-    };
-    let stopFollowing: (() => void) | undefined;
-
-    const update = servePage<MissionCalls>(panel, this.extension, {
-      script: 'mission',
-      model: (): MissionModel => {
-        const fleet = this.fleets.at(folder);
-        const mission = fleet?.mission(id);
-        const unsent = fleet && mission ? fleet.unsent(mission) : 0;
-        return { ref, mission, unsent, trusted: vscode.workspace.isTrusted };
-      },
-      handlers: {
-        read: ({ before }) => readTranscript(transcript(), before),
-        next: ({ from }) =>
-          new Promise<TranscriptPage>((deliver) => {
-            stopFollowing?.();
-            const stop = followTranscript(transcript(), from, (page) => {
-              stop();
-              deliver(page);
-            });
-            stopFollowing = stop;
-          }),
-        send: async ({ message }) => {
-          const { fleet, mission } = current();
-          await confirmResolved(mission);
-          if (mission.state === 'idle') await saveConfig(folder);
-          if (mission.phase === 'manual') await fleet.send('handBack', { id, message: message || undefined });
-          else if (isLive(mission)) await fleet.send('steer', { id, message });
-          else await fleet.send('resume', { id, message: message || undefined });
-        },
-        answer: (answer) => current().fleet.send('answer', { ...answer, id }),
-        act: async ({ action }) => void (await vscode.commands.executeCommand(`fleet.${action}`, ref)),
-        openFile: ({ path, line }) => showingErrors(() => openInWorktree(current().mission, path, line)),
-      },
-    });
-
-    const listener = this.fleets.onDidChange(update);
-    this.panels.set(keyOf(ref), panel);
-    panel.onDidDispose(() => {
-      listener.dispose();
-      stopFollowing?.();
-      this.panels.delete(keyOf(ref));
-    });
-  }
+export function missionPanels(extension: vscode.Uri, fleets: Fleets): MissionPanels {
+  return new Panels({
+    viewType: MISSION_PANEL,
+    title: ({ id }) => id,
+    serve: (panel, ref) => serveMission(panel, extension, fleets, ref),
+  });
 }
 
-function keyOf({ folder, id }: MissionRef): string {
-  return `${folder}\n${id}`;
+function serveMission(
+  panel: vscode.WebviewPanel,
+  extension: vscode.Uri,
+  fleets: Fleets,
+  ref: MissionRef,
+): vscode.Disposable {
+  const { folder, id } = ref;
+  const current = (): FleetMission => {
+    const fleet = fleets.at(folder);
+    const mission = fleet?.mission(id);
+    if (!fleet || !mission) throw new UsageError(`${id} is no longer in the fleet.`);
+    return { fleet, mission };
+  };
+  const transcript = (): string => {
+    const path = current().mission.transcript;
+    if (!path) throw new UsageError(`${id} has no transcript.`);
+    return path;
+  };
+  let stopFollowing: (() => void) | undefined;
+
+  const update = servePage<MissionCalls>(panel, extension, {
+    script: 'mission',
+    model: (): MissionModel => {
+      const fleet = fleets.at(folder);
+      const mission = fleet?.mission(id);
+      const unsent = fleet && mission ? fleet.unsent(mission) : 0;
+      return { ref, mission, unsent, trusted: vscode.workspace.isTrusted };
+    },
+    handlers: {
+      read: ({ before }) => readTranscript(transcript(), before),
+      next: ({ from }) =>
+        new Promise<TranscriptPage>((deliver) => {
+          stopFollowing?.();
+          const stop = followTranscript(transcript(), from, (page) => {
+            stop();
+            deliver(page);
+          });
+          stopFollowing = stop;
+        }),
+      send: async ({ message }) => {
+        const { fleet, mission } = current();
+        await confirmResolved(mission);
+        if (mission.state === 'idle') await saveConfig(folder);
+        if (mission.phase === 'manual') await fleet.send('handBack', { id, message: message || undefined });
+        else if (isLive(mission)) await fleet.send('steer', { id, message });
+        else await fleet.send('resume', { id, message: message || undefined });
+      },
+      answer: (answer) => current().fleet.send('answer', { ...answer, id }),
+      act: async ({ action }) => void (await vscode.commands.executeCommand(`fleet.${action}`, ref)),
+      openFile: ({ path, line }) => showingErrors(() => openInWorktree(current().mission, path, line)),
+    },
+  });
+
+  return vscode.Disposable.from(fleets.onDidChange(update), { dispose: () => stopFollowing?.() });
 }
 
 /** The path is an agent's word, so it opens nothing outside the worktree. */
