@@ -22,8 +22,10 @@ export function describeMission({ mission, work, worktree, ship }: Parcel, secre
   const [title = '', ...report] = commitMessage(mission, secrets.mask(work.summary?.trim() || brief))
     .split('\n')
     .slice(0, -1);
+  const summary = report.join('\n').trim();
   const body = paragraphs(
-    report.join('\n').trim(),
+    // As Markdown, it could close an issue, mention people or load an image.
+    summary && fenced(summary),
     '### Brief',
     fenced(brief.slice(0, BRIEF_LENGTH)),
     work.verified ? "It passed the project's verify command." : 'No verify command was run on it.',
