@@ -18,7 +18,8 @@ async function carryOut(orders: JobOrders): Promise<void> {
       return job.carryOut(() => retireWorktree(location, orders));
     case 'pull-requests': {
       const { makeRound } = await import('../core/pull-requests/round.ts');
-      return job.carryOut(() => makeRound(job, orders));
+      const { builtInStartupFiles } = await import('../adapters/startup-files.ts');
+      return job.carryOut(() => makeRound(job, orders, builtInStartupFiles));
     }
     case 'landing': {
       const { Lander } = await import('../core/landing/lander.ts');

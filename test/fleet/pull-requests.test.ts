@@ -41,7 +41,8 @@ describe('pull requests', function () {
 
   it('stacks, retargets and squashes in order, and leaves the local target alone', async () => {
     rig.sandbox.env.DEPLOY_TOKEN = 'made-up-deploy-token';
-    const brief = '$ echo A >> log.txt\n> --draft $(touch x) made-up-deploy-token\n> It adds a line.';
+    const brief =
+      '$ echo A >> log.txt\n> --draft $(touch x) made-up-deploy-token\n> It adds a line. Closes #12 ```';
     const empty = { id: 'E', brief: 'Look around', allow_empty: true, depends: 'A' };
     const fleet = await setUp(
       [{ id: 'A', brief }, empty, adding('B', { depends: 'E' }), adding('C', { depends: 'B' })],
@@ -52,7 +53,10 @@ describe('pull requests', function () {
     assert.match(await fleet.ok('run', 'B'), /acme\/app\/pull\/2 \(open\)/);
     assert.deepEqual(pulls(), ['fleet/A > main OPEN', 'fleet/B > fleet/A OPEN']);
     assert.equal(github.pulls[0].title, '--draft $(touch x) •••');
-    assert.match(github.pulls[0].body, /^It adds a line\.[^]*echo A[^]*Fleet-Mission: A /);
+    assert.match(
+      github.pulls[0].body,
+      /^````\nIt adds a line\. Closes #12 ```\n````\n[^]*echo A[^]*Fleet-Mission: A /,
+    );
     assert.doesNotMatch(github.pulls[0].body, /made-up/);
 
     const asked = github.requests.length;
@@ -121,6 +125,10 @@ describe('pull requests', function () {
     github.check(pull);
     const merging = fleet.start('merge');
     await fleet.until('A', { landing: 'queued', reason: 'Waits for its checks' });
+    github.isDown = true;
+    await eventually(async () => (await fleet.mission('A')).reason.includes('502'));
+    assert.equal((await fleet.mission('A')).landing, 'queued');
+    github.isDown = false;
     github.check(pull, 'SUCCESS');
     await expectExit(0, merging);
     assert.deepEqual(pulls(), ['fleet/A > main MERGED']);
@@ -159,6 +167,61 @@ describe('pull requests', function () {
     assert.equal((await fleet.mission('B')).state, 'merged');
     assert.equal(readFileSync(made, 'utf8'), '\n');
     assert.equal(github.git('show', 'main:log.txt'), 'A\nB');
+  });
+
+  it('opens a new pull request for a commit that a merge on GitHub overtook', async () => {
+    const fleet = await setUp([adding('A')]);
+    await fleet.ok('run');
+    const [pull] = github.pulls;
+    const reviewed = github.headOf(pull);
+    await fleet.ok('resume', 'A', '$ echo later >> log.txt');
+    const pushed = github.headOf(pull);
+    github.git('update-ref', 'refs/heads/fleet/A', reviewed);
+    github.merge(pull, 'MERGE');
+    github.git('update-ref', 'refs/heads/fleet/A', pushed);
+
+    await fleet.ok('pr');
+    assert.equal((await fleet.mission('A')).state, 'done');
+    assert.deepEqual(pulls(), ['fleet/A > main MERGED', 'fleet/A > main OPEN']);
+    await fleet.ok('merge');
+    assert.equal(github.git('show', 'main:log.txt'), 'A\nlater');
+  });
+
+  it('verifies a branch with the target before it merges', async () => {
+    const verify = { command: 'test ! -f a -o ! -f b', retries: 0 };
+    const fleet = await setUp(['a', 'b'].map((id) => ({ id, brief: `$ echo ${id} > ${id}`, verify })));
+    await fleet.ok('run');
+    await fleet.fails(1, 'merge');
+    assert.equal((await fleet.mission('b')).state, 'failed');
+    assert.deepEqual(pulls().sort(), ['fleet/a > main MERGED', 'fleet/b > main OPEN']);
+  });
+
+  it("guards every agent's start-up files once a mission has been back to its agent", async () => {
+    const fleet = await setUp([adding('A'), { id: 'B', brief: '$ echo {} > .mcp.json' }]);
+    await fleet.ok('run');
+    assert.match(await fleet.fails(1, 'merge'), /Only a person may merge a change to \.mcp\.json/);
+    await fleet.ok('merge', 'B');
+  });
+
+  it('calls off a push that is stopped, and keeps a stack whole through an update', async () => {
+    const fleet = await setUp([adding('A'), adding('B', { depends: 'A' })]);
+    const [hook, reached] = ['.git/hooks/pre-push', join(rig.sandbox.home, 'reached')];
+    fleet.write({ [hook]: `#!/bin/sh\necho > ${reached}; exec sleep 600\n` });
+    const running = fleet.start('run');
+    await eventually(() => existsSync(reached));
+    await fleet.until('B', { landing: 'queued' });
+    await fleet.ok('stop', 'A');
+    await expectExit(1, running);
+    rmSync(join(fleet.folder, hook));
+    await fleet.ok('run');
+    assert.match((await fleet.mission('A')).reason, /Its push was stopped/);
+    assert.match(await fleet.fails(1, 'update', 'B'), /Waits for the pull request of A/);
+    assert.equal(branches(), 'main');
+
+    await fleet.ok('pr');
+    await fleet.ok('update', 'B');
+    assert.deepEqual(pulls(), ['fleet/A > main OPEN', 'fleet/B > fleet/A OPEN']);
+    assert.equal(github.git('show', 'fleet/B:log.txt'), 'A\nB');
   });
 
   it('names what keeps work from GitHub, and pushes nothing that must stay here', async () => {

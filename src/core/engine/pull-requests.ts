@@ -1,12 +1,20 @@
 import { HungUp } from '../ipc/peer.ts';
 import type { Parcel, Receipt } from '../pull-requests/protocol.ts';
 import { failed } from '../pull-requests/receipts.ts';
-import { standings, type Standing } from '../pull-requests/standing.ts';
+import { isMerging, standings, type Standing } from '../pull-requests/standing.ts';
 import { withPullRequest } from '../pull-requests/view.ts';
+import { checkOf } from '../runner/checks.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import { isSameBrief } from '../state/brief.ts';
 import { requeued } from '../state/events.ts';
-import { landsWhole, targetOf, type Batch, type Landing, type MissionRecord } from '../state/records.ts';
+import {
+  isActive,
+  landsWhole,
+  targetOf,
+  type Batch,
+  type Landing,
+  type MissionRecord,
+} from '../state/records.ts';
 import { noteIn } from '../state/transcript-writer.ts';
 import { untilAborted } from '../waiting.ts';
 import { Alarm } from './alarm.ts';
@@ -42,7 +50,7 @@ export class PullRequests {
       .finally(() => (this.isStarting = false));
   }
 
-  /** Looks at every pull request, and offers again what was refused. Returns when that is done. */
+  /** Looks at every pull request, and offers again what was refused or stopped. Returns when that is done. */
   async refresh(): Promise<void> {
     const { journal } = this.context;
     await this.roundEnded();
@@ -51,11 +59,30 @@ export class PullRequests {
       const { state, publication } = record;
       if (state === 'merged' || !publication) continue;
       if (publication.pullRequest) stale.add(record);
-      if (publication.refusal)
-        journal.record({ type: 'published', id, publication: { ...publication, situation: undefined } });
+      if (!publication.refusal && publication.withdrawn === undefined) continue;
+      const situation = publication.refusal ? undefined : publication.situation;
+      journal.record({
+        type: 'published',
+        id,
+        publication: { ...publication, situation, withdrawn: undefined },
+      });
     }
     do await this.roundEnded();
     while (await this.start(stale));
+  }
+
+  /** Calls off the pushes that are due, and says whose. It leaves a round that is under way to the queue. */
+  withdraw(records: readonly MissionRecord[]): string[] {
+    if (!this.isOn()) return [];
+    const standingOf = this.standings();
+    const due = records.filter((it) => standingOf(it).isDue && !standingOf(it).obstacle?.blocked);
+    for (const { mission, publication, changedAt: withdrawn } of due)
+      this.context.journal.record({
+        type: 'published',
+        id: mission.id,
+        publication: { ...publication, withdrawn },
+      });
+    return due.map(({ mission }) => mission.id);
   }
 
   /** For one snapshot. */
@@ -122,12 +149,19 @@ export class PullRequests {
       records.reduce((soonest, it) => Math.min(soonest, this.pollTime(it)), Infinity),
       { punctual: false },
     );
+    const line = records.filter(
+      (it) => isMerging(it) && (isActive(it) || this.taskFor(it, standingOf(it)) === 'merge'),
+    );
     return records.flatMap((record) => {
       const standing = standingOf(record);
       const task = this.taskFor(record, standing);
-      const isNew = task === 'offer' || (task === 'merge' && (standing.isDue || !this.hasTried(record)));
+      // After a failed read, a merge waits for the next poll.
+      const isDue = standing.isDue && !record.publication?.silence;
+      const isNew = task === 'offer' || (task === 'merge' && (isDue || !this.hasTried(record)));
       const isWanted = isNew || stale.has(record) || this.pollTime(record) <= Date.now();
-      return isWanted ? { record, parcel: this.parcel(record, standing, task) } : [];
+      if (!isWanted) return [];
+      const isFirstInLine = line.find((it) => targetOf(it) === targetOf(record)) === record;
+      return { record, parcel: this.parcel(record, standing, { task, isFirstInLine }) };
     });
   }
 
@@ -156,14 +190,15 @@ export class PullRequests {
   private parcel(
     record: MissionRecord,
     { situation, stacksOn, merged }: Standing,
-    task: Parcel['task'],
+    turn: Pick<Parcel, 'task' | 'isFirstInLine'>,
   ): Parcel {
     const { missions, discarded } = this.context.journal.state;
     const { key, mission, worktree, work, landing, publication = {} } = record;
     const earlier = discarded.get(mission.id);
     return {
-      ...{ key, mission, worktree, work, landing, publication, task, situation, stacksOn },
+      ...{ key, mission, worktree, work, landing, publication, situation, stacksOn, ...turn },
       isDone: record.state === 'done',
+      hasVerify: checkOf(this.context.source.settings, mission) !== undefined,
       whole: landsWhole(record, missions),
       ship: this.context.source.config.ships.find(({ id }) => id === record.ship),
       replaces: earlier?.work.branch === work.branch ? earlier?.publication : undefined,
@@ -175,9 +210,11 @@ export class PullRequests {
     };
   }
 
-  private note(record: MissionRecord, { publication, next }: Receipt): void {
+  private note(record: MissionRecord, { publication: reported, next }: Receipt): void {
     const { journal, location } = this.context;
     const { key, mission, landing, publication: before } = record;
+    // The user may have stopped it while the round was under way.
+    const publication = { ...reported, withdrawn: before?.withdrawn };
     const { pullRequest, pushed, refusal } = publication;
     if (pullRequest && pushed?.commit !== before?.pushed?.commit)
       noteIn(location, key, `Pushed to ${pullRequest.url}`);
@@ -190,7 +227,7 @@ export class PullRequests {
     if (landing && !landing.blocked) {
       const kind = next.kind === 'update' ? 'conflict' : 'blocked';
       journal.record(...this.queue.eventsFor(record, { kind, reason: next.reason }));
-    } else if (next.kind === 'update') {
+    } else if (next.kind === 'update' && publication.withdrawn !== record.changedAt) {
       noteIn(location, key, `${next.reason} It is brought up to date.`);
       journal.record({ ...requeued(record), errand: 'update' });
     }

@@ -9,6 +9,15 @@ import type { Description, Details, GitHub } from './github.ts';
 import type { Parcel, Publication, Receipt, RoundSpec } from './protocol.ts';
 import type { Remote } from './remote.ts';
 
+export interface Round {
+  job: Job;
+  spec: RoundSpec;
+  remote: Remote;
+  github: GitHub;
+  /** Those of all agents. */
+  startupFiles: () => Promise<string[]>;
+}
+
 type Next = Receipt['next'];
 
 const STATES = { OPEN: 'open', MERGED: 'merged', CLOSED: 'closed' } as const;
@@ -23,7 +32,7 @@ export class Courier {
   private fetched?: Promise<string>;
 
   constructor(
-    private readonly round: { job: Job; spec: RoundSpec; remote: Remote; github: GitHub },
+    private readonly round: Round,
     private readonly parcel: Parcel,
     private readonly publication: Publication,
     private readonly save: () => void,
@@ -41,8 +50,11 @@ export class Courier {
 
     const latest = await this.latestCommit();
     // Work that came after a pull request's end goes into a new one.
-    if (known && known.state !== 'OPEN' && (latest === pushed?.commit || latest === known.headRefOid)) {
-      if (known.state === 'MERGED') return this.confirmMerge(known);
+    if (known?.state === 'MERGED') {
+      if (await this.wasMergedWith(known, latest)) return this.confirmMerge(known);
+      // The merge overtook the last push, so that offer has to be made again.
+      if (pullRequest?.state === 'open' && latest === pushed?.commit) this.publication.situation = undefined;
+    } else if (known?.state === 'CLOSED' && (latest === pushed?.commit || latest === known.headRefOid)) {
       return {
         kind: 'blocked',
         reason: 'Its pull request is closed. Reopen it on GitHub, or discard the mission.',
@@ -55,6 +67,7 @@ export class Courier {
       return task === 'merge' ? { kind: 'merged', commit: latest } : undefined;
 
     const pull = await this.offer(known?.state === 'OPEN' ? known : undefined);
+    if (pull.state !== 'OPEN') return this.deliver();
     if (await this.repeatsSquashedWork()) return { kind: 'update', reason: 'A prerequisite was squashed.' };
     return task === 'merge' ? this.merge(pull) : undefined;
   }
@@ -68,13 +81,17 @@ export class Courier {
     return pull;
   }
 
+  private async wasMergedWith({ number, headRefOid }: Details, commit: string): Promise<boolean> {
+    return headRefOid === commit || this.holds(await this.round.remote.fetchPullRequest(number), commit);
+  }
+
   /** Edits in the worktree are committed only for a merge, since until then they may be half done. */
   private async latestCommit(): Promise<string> {
     const { task, landing, work } = this.parcel;
     if (task !== 'merge' || !landing) return (await branchTip(this.checkout, this.branch)) ?? this.verified;
-    const noStartupFiles = (): Promise<string[]> => Promise.resolve([]);
+    const { job, startupFiles } = this.round;
     const against = work.base ?? this.verified;
-    return (await vet(this.round.job, { ...this.parcel, landing }, against, noStartupFiles)).tip;
+    return (await vet(job, { ...this.parcel, landing }, against, startupFiles)).tip;
   }
 
   private async offer(known?: Details): Promise<Details> {
@@ -91,7 +108,7 @@ export class Courier {
       : await this.look(existing ?? (await github.open(this.branch, base, description())));
     // Otherwise its title and body are left alone, since people edit them.
     const isTakenOver = !known && pull.number === replaces?.pullRequest?.number;
-    if (pull.baseRefName === base && !isTakenOver) return pull;
+    if (pull.state !== 'OPEN' || (pull.baseRefName === base && !isTakenOver)) return pull;
     await github.edit(pull, { base, ...(isTakenOver && description()) });
     return this.look(pull.number);
   }
@@ -136,8 +153,11 @@ export class Courier {
       const isLagging = isFresh && (await this.holds(this.verified, pull.headRefOid));
       return isLagging ? undefined : { kind: 'blocked', reason: remote.divergence(this.branch) };
     }
-    if (['DIRTY', 'BEHIND'].includes(pull.mergeStateStatus) && (await this.isBehind()))
-      return { kind: 'update', reason: `GitHub cannot merge it until it has caught up with ${spec.target}.` };
+    const mustBeCurrent = this.parcel.hasVerify || ['DIRTY', 'BEHIND'].includes(pull.mergeStateStatus);
+    if (mustBeCurrent && (await this.isBehind())) {
+      const reason = `It has to catch up with ${spec.target} first.`;
+      return this.parcel.isFirstInLine ? { kind: 'update', reason } : undefined;
+    }
 
     const checks = checksOf(pull);
     if (spec.ciRequired && checks !== 'passing') {

@@ -3,6 +3,7 @@ import { FleetError, hasCode, messageOf } from '../errors.ts';
 import { parseJsonLines } from '../files.ts';
 import { lastLines } from '../format.ts';
 import { userEnvironment } from '../process/environment.ts';
+import { Unread } from './unread.ts';
 
 /** A check run has a name and a conclusion. A commit status has a context and a state. */
 export interface Check {
@@ -68,7 +69,9 @@ export class GitHub {
   ) {}
 
   async view(number: number): Promise<Details> {
-    return JSON.parse(await this.gh(['pr', 'view', String(number), `--json=${FIELDS}`])) as Details;
+    return JSON.parse(
+      await this.gh(['pr', 'view', String(number), `--json=${FIELDS}`]).catch(failToRead),
+    ) as Details;
   }
 
   /** A fork may have a branch of the same name. */
@@ -98,7 +101,8 @@ export class GitHub {
   async lineComments(pull: Details): Promise<LineComment[]> {
     // Each belongs to a review.
     if (pull.reviews.length === 0) return [];
-    return parseJsonLines(await this.api(pull, `pulls/${pull.number}/comments`, ['--paginate', '--jq=.[]']));
+    const listed = this.api(pull, `pulls/${pull.number}/comments`, ['--paginate', '--jq=.[]']);
+    return parseJsonLines(await listed.catch(failToRead));
   }
 
   jobLog(pull: Details, job: string): Promise<string> {
@@ -125,17 +129,26 @@ export class GitHub {
     return new Promise((resolve, reject) => {
       const child = execFile('gh', args, options, (error, stdout, stderr) => {
         if (!error) resolve(stdout.trim());
-        else reject(signal.aborted ? (signal.reason as Error) : new FleetError(explain(error, stderr)));
+        else reject(signal.aborted ? (signal.reason as Error) : explain(error, stderr));
       });
       child.stdin?.on('error', () => {}).end(input);
     });
   }
 }
 
-function explain(error: ExecFileException, stderr: string): string {
+/** gh is installed and signed in, and its request failed. */
+class RequestFailed extends FleetError {}
+
+function failToRead(error: unknown): never {
+  throw error instanceof RequestFailed ? new Unread(error.message) : error;
+}
+
+function explain(error: ExecFileException, stderr: string): FleetError {
   if (hasCode(error, 'ENOENT'))
-    return 'Pull requests need the GitHub CLI, and gh is not on PATH. Install it.';
+    return new FleetError('Pull requests need the GitHub CLI, and gh is not on PATH. Install it.');
   if (error.code === SIGNED_OUT_CODE || stderr.includes('HTTP 401'))
-    return 'gh is not signed in. Run "gh auth login".';
-  return error.killed ? 'GitHub did not answer.' : `gh failed: ${lastLines(stderr, 4).replaceAll('\n', ' ')}`;
+    return new FleetError('gh is not signed in. Run "gh auth login".');
+  return new RequestFailed(
+    error.killed ? 'GitHub did not answer.' : `gh failed: ${lastLines(stderr, 4).replaceAll('\n', ' ')}`,
+  );
 }

@@ -11,6 +11,8 @@ export interface Publication {
   refusal?: string;
   /** Why GitHub could not be asked last time. */
   silence?: string;
+  /** The record's `changedAt` when the user stopped its push. */
+  withdrawn?: number;
   remote?: string;
   /** The only commit that Fleet may replace on the remote's branch. */
   pushed?: { commit: string; at: number };
@@ -34,6 +36,9 @@ export interface Parcel extends Omit<Candidate, 'landing'> {
   /** `look` only reads, `offer` pushes and opens too, and `merge` goes on to merge. */
   task: 'look' | 'offer' | 'merge';
   isDone: boolean;
+  hasVerify: boolean;
+  /** Only the first to merge catches up with the target, since its merge puts the others behind again. */
+  isFirstInLine: boolean;
   landing?: Landing;
   ship?: Ship;
   situation: string;

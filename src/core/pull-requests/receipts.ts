@@ -12,3 +12,10 @@ export function failed({ task, situation, publication }: Attempt, reason: string
   if (task === 'look') return { publication: { ...publication, silence: reason } };
   return { publication: { ...publication, situation, refusal: reason }, next: { kind: 'blocked', reason } };
 }
+
+/** After a failed read. A merge goes on waiting, as long as it has a pull request that is polled. */
+export function unanswered(attempt: Attempt, reason: string): Receipt {
+  const { task, publication } = attempt;
+  const isPolled = publication.pullRequest && publication.pullRequest.state !== 'closed';
+  return failed(task === 'merge' && isPolled ? { ...attempt, task: 'look' } : attempt, reason);
+}

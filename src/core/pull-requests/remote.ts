@@ -2,6 +2,7 @@ import { FleetError } from '../errors.ts';
 import { lastLines } from '../format.ts';
 import { git, tryGit, type GitResult } from '../git/git.ts';
 import { timeLimit } from '../runner/checks.ts';
+import { Unread } from './unread.ts';
 
 /** A pre-push hook may run a test suite, and a prompt for a password would wait for ever. */
 const LIMIT_MIN = 30;
@@ -65,7 +66,7 @@ export class Remote {
 
   private async fetch(source: string, ref: string): Promise<string> {
     const result = await this.run(['fetch', '--no-tags', '--no-write-fetch-head'], `+${source}:${ref}`);
-    if (!result.ok) throw new FleetError(`Could not fetch ${source} from ${this.name}: ${complaint(result)}`);
+    if (!result.ok) throw new Unread(`Could not fetch ${source} from ${this.name}: ${complaint(result)}`);
     return git(this.checkout, ['rev-parse', ref]);
   }
 

@@ -1,13 +1,18 @@
 import { FleetError } from '../errors.ts';
 import type { Ending, Job } from '../runner/job.ts';
-import { Courier } from './courier.ts';
+import { Courier, type Round } from './courier.ts';
 import { GitHub } from './github.ts';
 import type { Receipt, RoundSpec } from './protocol.ts';
-import { failed, succeeded } from './receipts.ts';
+import { failed, succeeded, unanswered } from './receipts.ts';
 import { Remote } from './remote.ts';
+import { Unread } from './unread.ts';
 
 /** Takes each parcel as far as it can go now. What goes wrong with one does not hold up the next. */
-export async function makeRound(job: Job, spec: RoundSpec): Promise<Ending> {
+export async function makeRound(
+  job: Job,
+  spec: RoundSpec,
+  startupFiles: Round['startupFiles'],
+): Promise<Ending> {
   const { checkout } = job.location;
   const remote = await Remote.of(checkout, spec.target, job.signal);
   job.secrets.addCredentialsIn({ url: remote.url });
@@ -20,7 +25,7 @@ export async function makeRound(job: Job, spec: RoundSpec): Promise<Ending> {
       receipts[parcel.key] = receipt;
       job.reporter.record({ receipts });
     };
-    const courier = new Courier({ job, spec, remote, github }, parcel, publication, () =>
+    const courier = new Courier({ job, spec, remote, github, startupFiles }, parcel, publication, () =>
       report({ publication }),
     );
     try {
@@ -29,7 +34,8 @@ export async function makeRound(job: Job, spec: RoundSpec): Promise<Ending> {
     } catch (error) {
       job.signal.throwIfAborted();
       if (!(error instanceof FleetError)) throw error;
-      report(failed({ ...parcel, publication }, error.message));
+      const receiptFor = error instanceof Unread ? unanswered : failed;
+      report(receiptFor({ ...parcel, publication }, error.message));
     }
   }
   return { state: 'done' };

@@ -10,6 +10,8 @@ export interface Standing {
   situation: string;
   /** Whether it has yet to be offered in this situation. */
   isDue: boolean;
+  /** Whether it would be due, had the user not stopped its push. */
+  isWithdrawn: boolean;
   /** Why it cannot be offered yet. It is `blocked` if that takes the user. */
   obstacle?: { reason: string; blocked: boolean };
   stacksOn?: string;
@@ -33,8 +35,9 @@ export function standings(
     const stacksOn = unmerged.at(-1)?.work.branch;
     const situation = shortHash(JSON.stringify([key, changedAt, stacksOn, merged.length]));
     const isWanted = landing ?? publication?.pullRequest ?? (!adHoc && hasChange(record) && isListed(record));
-    const isDue = state === 'done' && Boolean(isWanted) && publication?.situation !== situation;
-    const standing: Standing = { situation, isDue, stacksOn, merged };
+    const isOwed = state === 'done' && Boolean(isWanted) && publication?.situation !== situation;
+    const isWithdrawn = isOwed && publication?.withdrawn === changedAt && !isMerging(record);
+    const standing: Standing = { situation, isDue: isOwed && !isWithdrawn, isWithdrawn, stacksOn, merged };
     // Noted first, since definitions from different versions of the config can form a cycle.
     known.set(record, standing);
     if (state === 'done' && isWanted) standing.obstacle = flawOf(record, records) ?? waitFor(unmerged);
@@ -56,12 +59,16 @@ export function standings(
   return standingOf;
 }
 
+export function isMerging({ landing }: MissionRecord): boolean {
+  return landing !== undefined && !landing.blocked;
+}
+
 /**
  * What a run builds on. The user's own target branch is not moved by a merge on GitHub, so a mission that
  * needs such a merge, or is brought up to date for one, takes the remote's target instead.
  */
 export function originFor(record: MissionRecord, records: Records): Origin {
-  const { origin, errand, mission, publication, work } = record;
+  const { origin, errand, mission, work } = record;
   const target = targetOf(record);
   if (!target || mission.branch === target) return origin;
   const prerequisites = prerequisitesOf(record, records);
@@ -69,8 +76,7 @@ export function originFor(record: MissionRecord, records: Records): Origin {
   const remote = [...(errand ? [record] : []), ...merged].find((it) => it.publication?.remote)?.publication
     ?.remote;
   // The target lacks the work that it stacks on.
-  if (errand && publication && work.base && merged.length < prerequisites.length)
-    return { commit: work.base };
+  if (errand && work.base && merged.length < prerequisites.length) return { commit: work.base };
   return remote ? { commit: trackingRef(remote, target) } : origin;
 }
 

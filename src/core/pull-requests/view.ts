@@ -21,12 +21,15 @@ export function withPullRequest(view: MissionView, record: MissionRecord, standi
 function progress(
   view: MissionView,
   { publication }: MissionRecord,
-  { isDue, obstacle }: Standing,
+  { isDue, isWithdrawn, obstacle }: Standing,
 ): Partial<MissionView> {
+  if (isWithdrawn)
+    return { landing: 'blocked', reason: 'Its push was stopped. Update it, or run "fleet pr".' };
   if (obstacle && (isDue || view.landing))
     return { landing: obstacle.blocked ? 'blocked' : 'queued', reason: obstacle.reason };
   if (isDue) return { landing: 'queued', reason: 'Pushing it for its pull request' };
   if (!view.landing) return publication?.refusal ? { landing: 'blocked', reason: publication.refusal } : {};
+  if (publication?.silence) return { reason: `Waits for GitHub. ${publication.silence}` };
   const checks = publication?.pullRequest?.checks;
   return { reason: view.reason ?? (checks === 'pending' ? 'Waits for its checks' : 'Waits for GitHub') };
 }

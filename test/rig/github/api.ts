@@ -14,6 +14,7 @@ export async function answer(repository: Repository, request: IncomingMessage, r
   const input = JSON.parse((await text(request)) || '{}');
   const { pathname } = new URL(request.url!);
   if (request.headers.authorization !== `token ${TOKEN}`) return send(401, { message: 'Bad credentials' });
+  if (repository.isDown) return send(502, { message: 'Bad Gateway' });
   try {
     send(
       200,

@@ -24,6 +24,8 @@ export class Repository {
   readonly logs = new Map<string, string>();
   /** When set, it refuses every merge with this, as for a protected branch. */
   protection?: string;
+  /** While it is set, every request to the API gets a 502. */
+  isDown = false;
 
   constructor(
     readonly folder: string,

@@ -59,6 +59,7 @@ async function stopNow(engine: EngineParts, ids?: string[]): Promise<string[]> {
   const landing = named
     .filter((record) => record.landing && !record.landing.blocked)
     .map(({ mission }) => mission.id);
+  const pushing = mergeQueue.pullRequests.withdraw(named);
   const active = named.filter(isActive);
   const takeovers = active.flatMap(({ takeoverId }) => takeoverId ?? []);
 
@@ -70,7 +71,7 @@ async function stopNow(engine: EngineParts, ids?: string[]): Promise<string[]> {
   await Promise.all([
     ...active.map((record) => runs.stop(record)),
     ...takeovers.map((takeoverId) => sweep(takeoverId)),
-    mergeQueue.withdraw(landing),
+    mergeQueue.withdraw([...landing, ...pushing]),
   ]);
-  return [...active.map(({ mission }) => mission.id), ...landing];
+  return [...active.map(({ mission }) => mission.id), ...landing, ...pushing];
 }
