@@ -34,7 +34,11 @@ describe('worktrees and branches', () => {
   it('commits neither what setup left nor what was copied in, whatever .gitignore says', async () => {
     rig.model.script('unhide', [shell('cat apps/web/.env.local > seen.txt; rm .gitignore')]);
     const fleet = await rig.fleet(
-      { worktree: { setup: 'test -f .env && date > setup.log' }, allow: ['cat *', 'rm *'], missions: [{ id: 'M1', brief: 'unhide' }] },
+      {
+        worktree: { setup: 'test -f .env && date > setup.log' },
+        allow: ['cat *', 'rm *'],
+        missions: [{ id: 'M1', brief: 'unhide' }],
+      },
       { '.gitignore': '.env*\n*.key\n', '.worktreeinclude': '.env*\n' },
     );
     fleet.write({ '.env': 'A=1\n', 'apps/web/.env.local': 'B=2\n', 'not-listed.key': '' });
@@ -47,7 +51,9 @@ describe('worktrees and branches', () => {
   it("commits through the user's hooks, and gives a refusal to the agent", async () => {
     rig.model.script('start with feat', [say('feat: add work')]);
     const fleet = await rig.fleet({ missions: [mission('M1')] }, { '.gitignore': '.hooks\n' });
-    fleet.write({ '.hooks/commit-msg': '#!/bin/sh\ngrep -q ^feat: "$1" || { echo start with feat; exit 1; }\n' });
+    fleet.write({
+      '.hooks/commit-msg': '#!/bin/sh\ngrep -q ^feat: "$1" || { echo start with feat; exit 1; }\n',
+    });
     await fleet.git('config', 'core.hooksPath', '.hooks');
     await fleet.ok('run');
     assert.equal(await fleet.git('log', '--format=%s', 'main..fleet/M1'), 'feat: add work');
@@ -55,7 +61,12 @@ describe('worktrees and branches', () => {
 
   it('continues a named branch, picks a free default name, and refuses a branch in use', async () => {
     const fleet = await rig.fleet({
-      missions: [mission('named', { branch: 'feature/x' }), mission('taken'), mission('busy', { branch: 'main' }), mission('名 前..x')],
+      missions: [
+        mission('named', { branch: 'feature/x' }),
+        mission('taken'),
+        mission('busy', { branch: 'main' }),
+        mission('名 前..x'),
+      ],
     });
     await fleet.git('switch', '--quiet', '--create', 'feature/x');
     await fleet.commit({ 'earlier.txt': 'e\n' });
@@ -66,7 +77,10 @@ describe('worktrees and branches', () => {
     await fleet.fails(1, 'run');
 
     const [named, taken, busy, odd] = (await fleet.status()).missions;
-    assert.deepEqual((await fleet.files(named.branch)).filter((path) => path.endsWith('.txt')), ['earlier.txt', 'later.txt', 'work.txt']);
+    assert.deepEqual(
+      (await fleet.files(named.branch)).filter((path) => path.endsWith('.txt')),
+      ['earlier.txt', 'later.txt', 'work.txt'],
+    );
     assert.deepEqual([taken.branch, odd.branch], ['fleet/taken-2', 'fleet/名-前-x']);
     assert.match(busy.reason, /is its target too/);
     assert.equal(await fleet.git('rev-parse', 'fleet/taken', 'main'), untouched);
@@ -75,7 +89,11 @@ describe('worktrees and branches', () => {
   });
 
   it("works in the fleet's subfolder, and answers from inside a worktree", async () => {
-    const fleet = await rig.fleet({ worktree: { setup: 'test -f app.txt' }, verify: 'test -f app.txt', missions: [mission('M1')] }, { 'packages/app/app.txt': '' }, 'packages/app');
+    const fleet = await rig.fleet(
+      { worktree: { setup: 'test -f app.txt' }, verify: 'test -f app.txt', missions: [mission('M1')] },
+      { 'packages/app/app.txt': '' },
+      'packages/app',
+    );
     await fleet.ok('run');
     assert.ok((await fleet.files('fleet/M1')).includes('packages/app/work.txt'));
     const inside = new TestFleet(rig.sandbox, (await fleet.mission('M1')).worktree);
@@ -93,9 +111,29 @@ describe('worktrees and branches', () => {
     assert.equal(await fleet.git('show', 'fleet/M1:work.txt'), 'work');
   });
 
+  it("drops no prerequisite's work when git could not finish merging it in", async () => {
+    for (const id of ['L', 'R']) rig.model.script(`side ${id}`, [write(`${id}.txt`, '')]);
+    const missions = [
+      { id: 'L', brief: 'side L' },
+      { id: 'R', brief: 'side R' },
+      mission('J', { depends: ['L', 'R'] }),
+    ];
+    const fleet = await rig.fleet({ missions });
+    await fleet.ok('run', 'L', 'R');
+    fleet.write({
+      '.git/hooks/post-checkout': '#!/bin/sh\ntouch "$(git rev-parse --git-path index.lock)"\n',
+    });
+    await fleet.fails(1, 'run');
+    await fleet.ok('run');
+    assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/J'), 'L.txt\nR.txt\nwork.txt');
+  });
+
   it('discards a mission, keeps its work under a ref, and flags its dependant', async () => {
     rig.model.script('build on it', [write('more.txt', 'more\n')]);
-    const fleet = await rig.fleet({ worktree: { teardown: 'touch "$HOME/torn-down"' }, missions: [mission('A'), { id: 'B', brief: 'build on it', depends: 'A' }] });
+    const fleet = await rig.fleet({
+      worktree: { teardown: 'touch "$HOME/torn-down"' },
+      missions: [mission('A'), { id: 'B', brief: 'build on it', depends: 'A' }],
+    });
     await fleet.ok('run');
     const { worktree } = await fleet.mission('A');
     rig.sandbox.write(worktree, { 'by-hand.txt': 'mine\n' });
@@ -104,7 +142,9 @@ describe('worktrees and branches', () => {
     assert.equal(await fleet.git('diff', '--name-only', 'main', ref), 'by-hand.txt\nwork.txt');
     assert.deepEqual([existsSync(worktree), existsSync(join(rig.sandbox.home, 'torn-down'))], [false, true]);
     assert.doesNotMatch(await fleet.git('worktree', 'list'), /prunable/);
-    assert.deepEqual((await fleet.mission('B')).warnings, ['It builds on A, which has been discarded since.']);
+    assert.deepEqual((await fleet.mission('B')).warnings, [
+      'It builds on A, which has been discarded since.',
+    ]);
   });
 
   it('keeps a discarded worktree that holds a repository of its own', async () => {

@@ -8,7 +8,7 @@ import { bridge, holdsAllOf } from '../landing/combine.ts';
 import { changedFiles } from '../landing/inspect.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { fillSubmodules } from '../worktrees/submodules.ts';
-import { dropLeftovers, listWork, stage } from '../worktrees/work.ts';
+import { dropLeftovers, listWork, savedRef, saveWork, stage } from '../worktrees/work.ts';
 import { originRevision } from './branch.ts';
 import { commitLimit } from './commit.ts';
 import type { RunContext } from './context.ts';
@@ -34,6 +34,7 @@ export async function planUpdate(run: RunContext): Promise<void> {
 /** Merges `work.toMerge` into the mission's branch. `askAgent` is given each conflict to resolve. */
 export async function mergeIn(run: RunContext, askAgent: (prompt: string) => Promise<void>): Promise<void> {
   const { worktree } = run.spec;
+  if (!run.work.conflicts) await undoBrokenMerge(run);
   // An earlier run ended in the middle of a conflict, which the user may have resolved since.
   if ((await operationUnderWay(worktree)) === 'merge') {
     const unmerged = await unmergedFiles(worktree);
@@ -56,6 +57,19 @@ export async function mergeIn(run: RunContext, askAgent: (prompt: string) => Pro
   run.warn(...(await fillSubmodules(worktree, { signal: run.job.signal })));
   const base = run.work.nextBase ?? (await git(worktree, ['rev-parse', 'HEAD']));
   run.establish({ base, toMerge: undefined, nextBase: undefined });
+}
+
+/**
+ * A git that cannot write its index still leaves the merge open, with nothing merged and nothing in
+ * conflict. Committing that would drop all of the other side's work.
+ */
+async function undoBrokenMerge({ spec: { worktree, key }, work }: RunContext): Promise<void> {
+  const other = await resolveCommit(worktree, 'MERGE_HEAD');
+  if (!other || !work.toMerge?.includes(other)) return;
+  await saveWork(worktree, savedRef(key));
+  // By way of the other side, so that the files which the merge had already written go too.
+  await git(worktree, ['read-tree', '--reset', '-u', other]);
+  await git(worktree, ['reset', '--hard', '--quiet']);
 }
 
 async function merge(run: RunContext, commit: string): Promise<GitResult> {
@@ -83,7 +97,7 @@ async function concludeMerge(
   const { worktree, level, errand } = run.spec;
   let files = conflicts;
   for (let attempt = 0; files.length > 0; attempt++) {
-    const advice = `It has conflicts in ${listSome(files)}. Resolve them in its worktree, and resume it.`;
+    const advice = `It has conflicts in ${listSome(files)}. Resolve them in ${worktree}, and resume it.`;
     if (errand === 'update-by-hand' || level === 'read-only' || attempt > run.verify.retries) {
       run.establish({ isLeftToUser: true });
       throw errand === 'update-by-hand' ? new LeftToUser(advice) : new FleetError(advice);
