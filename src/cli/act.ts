@@ -41,7 +41,10 @@ export function answer(cli: Cli, args: CommandArgs<'answer'>): Promise<void> {
   return withFleet(cli, async (session) => {
     await session.send('answer', args);
     const said = { allow: 'Approved.', deny: 'Denied.', answer: 'Answered.' }[args.answer.decision];
-    cli.output.result({ id: args.id, ...args.answer }, said);
+    cli.output.result(
+      { id: args.id, ...args.answer },
+      args.always ? 'Approved, and added to allow in .fleet/config.local.yml.' : said,
+    );
   });
 }
 
@@ -50,7 +53,9 @@ export function discard(cli: Cli, id: string): Promise<void> {
     const { ref } = await session.send('discard', { id });
     cli.output.result(
       { id, ref },
-      ref ? `Discarded. The work is kept as ${ref}.` : 'It had no work to keep.',
+      ref
+        ? `Discarded. The work is kept as ${ref}. While the config lists the mission, "fleet run" runs it again.`
+        : 'It had no work to keep.',
     );
   });
 }

@@ -17,6 +17,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
+    if (error.exitCode !== 0) output.result({ error: error.message.replace(/^error: /, '') });
   } else if (error instanceof FleetError || (error instanceof Error && 'syscall' in error)) {
     output.fail(error.message);
     process.exitCode = error instanceof UsageError ? 2 : 1;

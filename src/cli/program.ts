@@ -25,9 +25,10 @@ interface Flags {
 export function buildProgram(cli: Cli): Command {
   const program = new Command('fleet')
     .description(manifest.description)
-    .version(manifest.version)
+    .version(manifest.version, '--version')
     .option('--json', 'print one JSON document, and progress on standard error')
     .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('(Text of several words goes in quotes. See --help.)')
     .exitOverride()
     .on('option:json', () => (cli.output.json = true));
   const command = (usage: string, description: string): Command =>
@@ -42,14 +43,12 @@ export function buildProgram(cli: Cli): Command {
     (await import('./config.ts')).init(cli),
   );
   command('check', 'validate the config').action(async () => (await import('./config.ts')).check(cli));
-  command('new <brief...>', 'add a mission to the local config and run it ("-" reads standard input)')
+  command('new <brief>', 'add a mission to the local config and run it ("-" reads standard input)')
     .option('--id <id>', 'its id (default: made from the brief)')
     .option('--agent <name>', 'a ship or an adapter')
     .option('--model <id>', 'the model')
     .option(...unattended)
-    .action(async (words: string[], flags: Flags) =>
-      (await import('./run.ts')).newMission(cli, words.join(' '), flags),
-    );
+    .action(async (brief: string, flags: Flags) => (await import('./run.ts')).newMission(cli, brief, flags));
   command('run [ids...]', 'run missions with their prerequisites (default: all that are unfinished)')
     .option(...unattended)
     .option('--dry-run', 'show where each would go and why, and start nothing')
@@ -65,10 +64,10 @@ export function buildProgram(cli: Cli): Command {
   command('quota', 'show sign-in, models and quota for each account').action(async () =>
     (await import('./quota.ts')).quota(cli),
   );
-  command('resume <id> [message...]', 'continue a mission in its conversation, and wait for it')
+  command('resume <id> [message]', 'continue a mission in its conversation, and wait for it')
     .option(...unattended)
-    .action(async (id: string, words: string[], flags: Flags) =>
-      (await import('./run.ts')).resume(cli, id, words.join(' '), flags),
+    .action(async (id: string, text: string | undefined, flags: Flags) =>
+      (await import('./run.ts')).resume(cli, id, text ?? '', flags),
     );
   command('merge [ids...]', 'verify done missions on their target, and merge them (default: all)')
     .option('--squash', 'one commit for each mission (default: merge.method)')
@@ -86,8 +85,8 @@ export function buildProgram(cli: Cli): Command {
   command('logs <id>', "print a mission's transcript")
     .option('-f, --follow', 'go on until the mission ends')
     .action(async (id: string, flags: Flags) => (await import('./logs.ts')).logs(cli, id, flags));
-  command('steer <id> <message...>', 'send a message to a running mission').action(
-    (id: string, words: string[]) => steer(cli, id, words.join(' ')),
+  command('steer <id> <message>', 'send a message to a running mission').action(
+    (id: string, message: string) => steer(cli, id, message),
   );
   command('stop [ids...]', 'stop missions, and keep their work')
     .option('--all', 'every mission')
@@ -103,26 +102,26 @@ export function buildProgram(cli: Cli): Command {
         answer: answers.length > 0 ? { decision: 'answer', answers } : { decision: 'allow' },
       }),
     );
-  command('deny <id> [reason...]', 'refuse what a mission asks for')
+  command('deny <id> [reason]', 'refuse what a mission asks for')
     .option(...request)
-    .action((id: string, words: string[], { request: requestId }: Flags) =>
-      answer(cli, { id, requestId, answer: { decision: 'deny', reason: words.join(' ') || undefined } }),
+    .action((id: string, text: string | undefined, { request: requestId }: Flags) =>
+      answer(cli, { id, requestId, answer: { decision: 'deny', reason: text } }),
     );
   command('takeover <id>', "continue a conversation in the agent's own terminal interface").action(
     async (id: string) => (await import('./takeover.ts')).takeOver(cli, id),
   );
-  command('handback <id> [message...]', 'end a take-over').action((id: string, words: string[]) =>
-    handBack(cli, id, words.join(' ')),
+  command('handback <id> [message]', 'end a take-over').action((id: string, text: string | undefined) =>
+    handBack(cli, id, text ?? ''),
   );
   command('discard <id>', "forget a mission's result, and keep its work under a ref")
     .option('--undo', 'bring back what was last discarded')
     .action((id: string, { undo }: Flags) => (undo ? undoDiscard : discard)(cli, id));
-  command('plan [goal...]', 'have an agent turn a goal into missions, and add them to the config')
+  command('plan [goal]', 'have an agent turn a goal into missions, and add them to the config')
     .option('--template <name>', 'test-coverage, security-audit, api-docs, dependency-update or refactor')
     .option('--agent <name>', 'the ship or adapter that plans')
     .option('-y, --yes', 'write the plan without asking')
-    .action(async (words: string[], flags: Flags) =>
-      (await import('./plan.ts')).plan(cli, words.join(' '), flags),
+    .action(async (text: string | undefined, flags: Flags) =>
+      (await import('./plan.ts')).plan(cli, text ?? '', flags),
     );
   command(
     'race <id> [ships...]',

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { quote } from 'shell-quote';
 import { catalog } from '../adapters/catalog.ts';
 import type { FleetSession } from '../core/engine/session.ts';
 import { hasSucceeded, isUnderWay, type MissionView } from '../core/engine/snapshot.ts';
@@ -86,20 +87,18 @@ export function runAndWait(
   goal: 'run' | 'merge' = 'run',
 ): Promise<void> {
   const { output } = cli;
-  return withFleet(
-    cli,
-    async (session) => {
-      await takeConfigAsItIs(cli, session);
-      const missions = await followMissions(output, session, queue(session));
-      const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
-      for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
-      output.result(fleetDocument(session.snapshot));
-      const isThere = (mission: MissionView): boolean =>
-        goal === 'run' ? hasSucceeded(mission) : mission.state === 'merged';
-      if (!missions.every(isThere)) process.exitCode = 1;
-    },
-    { schedules: true },
-  );
+  return withFleet(cli, async (session) => {
+    await takeConfigAsItIs(cli, session);
+    const missions = await followMissions(output, session, queue(session));
+    const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
+    for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
+    output.result(fleetDocument(session.snapshot));
+    const isThere = (mission: MissionView): boolean =>
+      goal === 'run' ? hasSucceeded(mission) : mission.state === 'merged';
+    const failed = missions.find(({ state }) => state === 'failed');
+    if (failed) output.line(output.paint('dim', `For the whole story: fleet logs ${quote([failed.id])}`));
+    if (!missions.every(isThere)) process.exitCode = 1;
+  });
 }
 
 /** Shows the queued missions until none can go further, and gives them as they then stand. */
@@ -112,6 +111,8 @@ export async function followMissions(
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
 
   const ids = new Set((await queued).ids);
+  // Only now, so that a command that is refused starts nothing.
+  await session.startScheduling();
   const own = (): MissionView[] => session.snapshot.missions.filter(({ id }) => ids.has(id));
   const stopShowing = await showProgress(output, session, own);
   await session.until(() => !own().some(isUnderWay));

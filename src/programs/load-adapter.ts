@@ -1,4 +1,5 @@
-import { isAbsolute } from 'node:path';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { catalog } from '../adapters/catalog.ts';
 import { loadBuiltIn } from '../adapters/load.ts';
 import type { Adapter } from '../core/adapter/contract.ts';
@@ -21,11 +22,18 @@ async function loadModule({ adapter: name, options }: Ship, folder: string): Pro
     throw new FleetError(`The adapter "${name}" cannot be loaded. ${failureOf(error).message}`);
   });
   if (adapter) return adapter;
-  if (name.startsWith('.') || isAbsolute(name))
-    throw new FleetError(`There is no file "${name}" in ${folder}.`);
+  throw new FleetError(noSuchAdapter(name, folder));
+}
+
+export function isPath(name: string): boolean {
+  return name.startsWith('.') || isAbsolute(name);
+}
+
+export function noSuchAdapter(name: string, folder: string): string {
+  if (isPath(name)) return `There is no file "${name}" in ${folder}.`;
+  if (existsSync(join(folder, name)))
+    return `There is no adapter "${name}". For the file, write "./${name}".`;
   const builtIns = catalog.map((entry) => entry.name);
   const spellings = [...builtIns, ...catalog.flatMap(({ aliases }) => aliases)];
-  throw new FleetError(
-    `There is no adapter "${name}". ${suggest(name, spellings, builtIns)} If it is a package, install it in ${folder}.`,
-  );
+  return `There is no adapter "${name}". ${suggest(name, spellings, builtIns)} If it is a package, install it in ${folder}.`;
 }

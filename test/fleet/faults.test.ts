@@ -13,7 +13,10 @@ describe('an agent that cannot work', () => {
   const rig = useRig({ installed: ['codex'], signedIn: [] });
 
   it('fails its missions with what to do about it', async () => {
-    const fleet = await rig.fleet({ ships: SHIPS, missions: SHIPS.map(({ id }) => ({ id, brief: 'do it', agent: id })) });
+    const fleet = await rig.fleet({
+      ships: SHIPS,
+      missions: SHIPS.map(({ id }) => ({ id, brief: 'do it', agent: id })),
+    });
     await fleet.fails(1, 'run');
     const [claude, codex] = (await fleet.status()).missions;
     assert.match(claude.reason, /npm install -g @anthropic-ai\/claude-code/);
@@ -45,7 +48,8 @@ describe('a fleet under faults', () => {
     await pause.reached;
     return { fleet, running, pause };
   }
-  const runsOf = async (fleet, id) => (await fleet.events(id)).filter(({ type }) => type === 'run-started').length;
+  const runsOf = async (fleet, id) =>
+    (await fleet.events(id)).filter(({ type }) => type === 'run-started').length;
 
   it('says what to do without a repository, a commit, a config or such a mission', async () => {
     const fleet = new TestFleet(rig.sandbox, join(rig.sandbox.root, 'plain'));
@@ -55,15 +59,22 @@ describe('a fleet under faults', () => {
     assert.match(await fleet.fails(2, 'run'), /no commit.*Make a first commit/);
     await fleet.commit({ 'a.txt': '' });
     assert.match(await fleet.fails(2, 'run', 'a'), /no mission "a"\. Did you mean/);
-    assert.match(await fleet.fails(2, 'launch'), /unknown command/);
+    assert.match(JSON.parse((await fleet.start('launch', '--json')).stdout).error, /unknown command/);
+    assert.match(await fleet.fails(2, 'new', 'add', 'a', '--json', 'flag'), /goes in quotes/);
     rmSync(join(fleet.folder, '.fleet'), { recursive: true });
     assert.match(JSON.parse((await fleet.start('status', '--json')).stdout).error, /fleet init/);
   });
 
   it('shows a failing setup, and picks up a fix that is committed afterwards', async () => {
     rig.model.script('first part', [write('a.txt', 'a\n')]);
-    const fleet = await rig.fleet({ worktree: { setup: 'sh setup.sh' }, missions: [CHAIN[0]] }, { 'setup.sh': 'echo no such package >&2; exit 7' });
-    assert.match(await fleet.fails(1, 'run'), /Setup "sh setup\.sh" failed with exit code 7 \(no such package\)/);
+    const fleet = await rig.fleet(
+      { worktree: { setup: 'sh setup.sh' }, missions: [CHAIN[0]] },
+      { 'setup.sh': 'echo no such package >&2; exit 7' },
+    );
+    assert.match(
+      await fleet.fails(1, 'run'),
+      /Setup "sh setup\.sh" failed with exit code 7 \(no such package\)/,
+    );
     assert.deepEqual(rig.model.requests, []);
     await fleet.commit({ 'setup.sh': 'true' });
     await fleet.ok('run');
@@ -77,6 +88,7 @@ describe('a fleet under faults', () => {
     assert.equal((await fleet.mission('A')).state, 'running');
     pause.release();
     await fleet.until('A', { state: 'done' });
+    await fleet.fails(2, 'run', 'typo');
     assert.equal((await fleet.mission('B')).state, 'queued');
     await fleet.ok('run');
     assert.equal(await runsOf(fleet, 'A'), 1);
@@ -97,8 +109,13 @@ describe('a fleet under faults', () => {
     const before = await rig.sandbox.processes();
     await fleet.kill(/runner\.js/);
     await eventually(async () => (await runsOf(fleet, 'A')) === 2);
-    const survivors = (await rig.sandbox.processes()).filter(({ pid }) => before.some((it) => it.pid === pid));
-    assert.deepEqual(survivors.map(({ pid }) => pid), [running.pid]);
+    const survivors = (await rig.sandbox.processes()).filter(({ pid }) =>
+      before.some((it) => it.pid === pid),
+    );
+    assert.deepEqual(
+      survivors.map(({ pid }) => pid),
+      [running.pid],
+    );
     pause.release();
     await expectExit(0, running);
     assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/B'), 'a.txt\nb.txt\nearly.txt');

@@ -49,7 +49,8 @@ describe('the merge queue', () => {
     const fleet = await rig.fleet({ verify: counted(), missions: [writing('A')] });
     await fleet.ok('run');
     await fleet.git('switch', '--quiet', '--create', 'elsewhere');
-    await fleet.ok('merge', 'A', '--squash');
+    fleet.configure({ verify: counted() });
+    assert.match(await fleet.ok('merge', 'A', '--squash'), /A +merged/);
     assert.equal(verifyCount(), 1);
     assert.deepEqual([await texts(fleet), await texts(fleet, 'HEAD')], ['A.txt', '']);
     assert.equal(await fleet.git('rev-list', '--count', 'main'), '2');

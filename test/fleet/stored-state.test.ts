@@ -19,7 +19,7 @@ describe('state stored in format 1', () => {
       const { id, transcript } = missions[index];
       for (const field in expected)
         assert.deepEqual(missions[index][field], expected[field], `${id}: ${field}`);
-      if (!transcript) continue;
+      if (!expected.ship) continue;
       const lines = read(`state/transcripts/${basename(transcript)}`)
         .split('\n')
         .filter(Boolean);

@@ -27,7 +27,8 @@ export function aftermath(
 ): Aftermath {
   const hasNews = pendingMessages(record).some(({ id }) => !delivered.includes(id));
   if (outcome?.state === 'done' && !hasNews) return { state: 'done' };
-  if (record.run?.stopping || outcome?.state === 'stopped') return { state: 'stopped' };
+  if (record.run?.stopping) return { state: 'stopped' };
+  if (outcome?.state === 'stopped') return { state: 'stopped', reason: outcome.reason };
   if (outcome?.state === 'done') return { state: 'queued', reason: 'A message came as it finished.' };
 
   const reason = outcome?.reason ?? `Its runner died${lastWords && ` (${lastWords})`}.`;

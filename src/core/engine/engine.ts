@@ -45,6 +45,7 @@ export class Engine {
   private readonly participants = new Set<Participant>();
   private readonly nextStart = new Alarm(() => this.refresh());
   private readonly nextLook = new Alarm(() => this.refresh());
+  private readonly openedAt = Date.now();
   private wakeUp?: NodeJS.Immediate;
   private fault?: { message: string; retry: NodeJS.Timeout };
   private closed = false;
@@ -210,6 +211,7 @@ export class Engine {
         held: orderLandings(journal.state.missions).held,
         verifying: this.parts.mergeQueue.handle?.status.verifying ?? [],
         clashes: describeClashes(journal.state.missions),
+        openedAt: this.openedAt,
         configured: source.config.missions,
         records: journal.state.missions,
         withPullRequest: this.parts.mergeQueue.pullRequests.viewer(),

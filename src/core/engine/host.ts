@@ -15,6 +15,7 @@ export interface Order {
 export interface HostMethods {
   join: (who: Omit<Participant, 'onSnapshot'>) => Promise<void>;
   execute: (order: Order) => Promise<unknown>;
+  schedule: (params: null) => Promise<void>;
 }
 
 export interface GuestMethods {
@@ -30,6 +31,11 @@ export class Host {
 
   async join(participant: Participant): Promise<() => void> {
     return (await this.engine).join(participant);
+  }
+
+  /** Has the engine start missions, for a participant that joined without asking for that. */
+  schedule(): Promise<() => void> {
+    return this.join({ schedules: true, onSnapshot: () => {} });
   }
 
   /** The snapshot that shows a command's effect goes out before its result. */
@@ -69,6 +75,7 @@ export class Host {
         void guest.closed.then(leave);
       },
       execute: (order) => thenSnapshot(this.execute(order)),
+      schedule: async () => void guest.closed.then(await thenSnapshot(this.schedule())),
     });
   }
 

@@ -18,6 +18,7 @@ export interface SessionOptions extends EngineOptions {
 /** The way to the engine, which is in this process or in another. */
 interface Link {
   execute(order: Order): Promise<unknown>;
+  schedule(): Promise<unknown>;
   /** Resolves if the engine goes away. */
   lost: Promise<void>;
   close(): Promise<void> | void;
@@ -38,7 +39,7 @@ export class FleetSession {
 
   private constructor(
     readonly location: FleetLocation,
-    private readonly options: SessionOptions,
+    private options: SessionOptions,
   ) {
     this.link = this.connect();
   }
@@ -74,6 +75,16 @@ export class FleetSession {
         await link.lost;
       }
     }
+  }
+
+  /** From now on, queued missions start while this session is open. */
+  async startScheduling(): Promise<void> {
+    if (this.options.schedules) return;
+    this.options = { ...this.options, schedules: true };
+    // If the host goes meanwhile, the next one is joined with the new options.
+    await (await this.link).schedule().catch((error: unknown) => {
+      if (!(error instanceof HungUp)) throw error;
+    });
   }
 
   async close(): Promise<void> {
@@ -119,6 +130,7 @@ export class FleetSession {
       }
       return {
         execute: (order) => peer.call('execute', { ...order, caller: programEnvironment() }),
+        schedule: () => peer.call('schedule', null),
         lost: peer.closed,
         close: () => peer.close(),
       };
@@ -131,6 +143,7 @@ export class FleetSession {
     });
     return {
       execute: (order) => host.execute(order),
+      schedule: () => host.schedule(),
       lost: new Promise(() => {}),
       close: () => host.close().finally(() => lock.release()),
     };

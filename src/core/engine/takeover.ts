@@ -6,8 +6,16 @@ import { jobMarker } from '../process/environment.ts';
 import { worktreeVariables } from '../worktrees/setup.ts';
 import type { FleetSession } from './session.ts';
 
-/** Runs the vendor's own interface on a mission's conversation in this terminal, and then hands it back. */
-export async function takeOverHere(session: FleetSession, id: string, load: AdapterLoader): Promise<void> {
+/**
+ * Runs the vendor's own interface on a mission's conversation in this terminal. The conversation is handed
+ * back when the user leaves it, and the mission is stopped if it fails.
+ */
+export async function takeOverHere(
+  session: FleetSession,
+  id: string,
+  load: AdapterLoader,
+  onOpen: () => void,
+): Promise<void> {
   const { takeoverId, ship, conversationId, worktree, cwd, base, ...options } = await session.send(
     'takeOver',
     { id },
@@ -17,7 +25,13 @@ export async function takeOverHere(session: FleetSession, id: string, load: Adap
     if (!adapter.terminal) throw new FleetError(`The agent of ship ${ship.id} has no terminal interface.`);
     const { command, args, env } = await adapter.terminal(conversationId, { ...options, cwd, account });
     const marked = { ...env, ...worktreeVariables(worktree, base, id), ...jobMarker(takeoverId) };
-    await once(spawn(command, args, { cwd, env: marked, stdio: 'inherit' }), 'exit');
+    onOpen();
+    const [code] = (await once(spawn(command, args, { cwd, env: marked, stdio: 'inherit' }), 'exit')) as [
+      number | null,
+    ];
+    // Above 128 is a signal, as when the take-over is ended from elsewhere.
+    if (code && code < 128)
+      throw new FleetError(`The agent's interface ended with exit code ${code}, so ${id} is stopped.`);
   } catch (error) {
     await session.send('stop', { ids: [id] });
     throw error;

@@ -21,6 +21,8 @@ export interface ViewSources {
   verifying: readonly string[];
   clashes: ReadonlyMap<string, string[]>;
   withPullRequest: (view: MissionView, record: MissionRecord) => MissionView;
+  /** A mission that has left the file stays listed once merged, but only by the engine that saw it happen. */
+  openedAt: number;
   statusOf: (id: string) => JobStatus | undefined;
 }
 
@@ -37,7 +39,10 @@ export function viewMissions(sources: ViewSources): MissionView[] {
         : viewIdle(mission, raced.has(mission.id), record);
     }),
     ...[...records.values()]
-      .filter(({ mission, state }) => !listed.has(mission.id) && state !== 'merged')
+      .filter(
+        ({ mission, state, changedAt }) =>
+          !listed.has(mission.id) && (state !== 'merged' || changedAt > sources.openedAt),
+      )
       .map((record) => viewRecord(record, sources)),
   ];
 }
@@ -78,7 +83,7 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
     phase: state === 'manual' ? 'manual' : run && (run.stopping ? 'stopping' : (live.phase ?? 'setup')),
     reason:
       decision?.kind === 'place'
-        ? `Ready to start on ${decision.ship.id}`
+        ? 'Ready. It starts with "fleet run", or when a window is open.'
         : (decision?.reason ?? record.reason),
     blocked: decision?.kind === 'blocked' || undefined,
     waitsForQuota: decision?.kind === 'wait' && decision.forQuota ? decision.until : undefined,

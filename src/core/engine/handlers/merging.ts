@@ -13,7 +13,9 @@ export const merge: Handler<'merge'> = async (engine, { ids, squash }) => {
     const { state = 'idle', raceOf } = roster.record(id) ?? {};
     if (raceOf) throw new FleetError(`${id} is an entry of a race. Keep it, and then merge ${raceOf}.`);
     if (state !== 'done' && state !== 'merged')
-      throw new FleetError(`${id} is not done, so it cannot be merged.`);
+      throw new FleetError(
+        `${id} is ${state === 'manual' ? 'taken over' : state}, and only a mission that is done can be merged.`,
+      );
   }
 
   const isDone = (id: string): boolean => journal.state.missions.get(id)?.state === 'done';

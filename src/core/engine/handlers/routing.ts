@@ -31,6 +31,11 @@ export const move: Handler<'move'> = async (engine, { id, ship }) => {
   if (record?.state === 'manual') throw new FleetError(`${id} is taken over. Hand it back first.`);
   if (roster.record(id)?.state === 'merged') throw new FleetError(`${id} is merged.`);
 
+  const problemOf = (): string | undefined =>
+    engine.probes.standings().find((it) => it.ship.id === ship)?.problem;
+  if (problemOf()) await engine.probes.onRequest();
+  if (problemOf()) throw new FleetError(`${id} stays where it is. ${problemOf()}`);
+
   if (record) await engine.runs.stop(record);
   const events = await queueEvents(engine, roster.withPrerequisites([id]), {
     unattended: record?.unattended ?? false,

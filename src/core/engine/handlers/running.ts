@@ -35,6 +35,11 @@ export const resume: Handler<'resume'> = async (engine, { id, message = '', unat
   if (isBusy(record))
     return message.trim() ? steer(engine, { id, message }, token) : { delivery: 'next-run' };
 
+  if (record?.work.briefed && record.state !== 'merged' && !roster.record(id)) {
+    throw new FleetError(
+      `The brief of ${id} has changed. Run it to start afresh, or change the brief back to resume it.`,
+    );
+  }
   const queued = await queueEvents(engine, roster.withPrerequisites([id]), { unattended });
   if (roster.record(id)?.state === 'merged')
     throw new FleetError(`${id} is merged. Start a new mission instead.`);

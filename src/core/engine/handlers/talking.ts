@@ -55,6 +55,8 @@ function checkAnswer(id: string, request: AgentRequest, answer: Answer): void {
   if (answer.decision === 'deny' || given === expected) return;
   if (expected === 0) throw new UsageError(`${id} waits for an approval, not for an answer.`);
   const asks =
-    expected === 1 ? 'a question. Give one answer' : `${expected} questions. Give an answer to each`;
+    expected === 1
+      ? 'a question. Give one answer, in quotes'
+      : `${expected} questions. Give an answer to each`;
   throw new UsageError(`${id} asks ${asks}, or deny it.`);
 }
