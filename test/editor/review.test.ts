@@ -154,6 +154,8 @@ describe('from a goal to merged code in the editor', () => {
     await editor.activityIcon.getByText('1').waitFor();
     await editor.open('receipt');
     await nextStep('Update from main').waitFor();
+    await editor.panel.locator('.milestone', { hasText: 'Done' }).last().waitFor();
+    assert.equal(await editor.panel.locator('.notice.warning', { hasText: 'receipt.txt' }).count(), 1);
   });
 
   it('takes a conflict into the merge editor, and squashes the result', async () => {

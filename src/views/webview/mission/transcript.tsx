@@ -41,10 +41,14 @@ export function Transcript({
   }, [start]);
 
   const live = mission.state === 'running' || mission.state === 'needs-input';
-  const entries = useMemo(
-    () => entriesOf(pages ?? []).map((entry) => <EntryView key={entry.key} entry={entry} live={live} />),
-    [pages, live],
-  );
+  const isBlocked = mission.landing === 'blocked';
+  const entries = useMemo(() => {
+    const all = entriesOf(pages ?? []);
+    const last = all.at(-1);
+    // While a merge is blocked, the footer says why, and what to do about it.
+    if (isBlocked && last?.type === 'note' && last.level === 'warning') all.pop();
+    return all.map((entry) => <EntryView key={entry.key} entry={entry} live={live} />);
+  }, [pages, live, isBlocked]);
   const loadEarlier = (): void => {
     setFollowing(false);
     earlier.attempt(() => loaded.loadEarlier());
