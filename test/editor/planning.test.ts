@@ -184,9 +184,14 @@ describe('plans, the graph, races and tidying up in the editor', () => {
       readdirSync(join(path, '.git/fleet/root/transcripts')).filter((name) => name.startsWith('planner-'));
     assert.equal(plannerLogs().length, 4);
     await editor.command('Fleet: Clean Up');
+    // The list draws only the rows that fit.
+    await choice('Cache').waitFor();
+    const filter = quickPick().locator('.quick-input-box input');
+    await filter.fill('Worktree of schema');
     await choice('Worktree of schema')
       .getByText('Stays, because schema is not merged or discarded.')
       .waitFor();
+    await filter.clear();
     await quickPick()
       .getByRole('checkbox', { name: /Toggle all/ })
       .click();
