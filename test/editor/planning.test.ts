@@ -89,9 +89,14 @@ describe('plans, the graph, races and tidying up in the editor', () => {
     await editor.toast('The plan is ready').waitFor();
     await editor.reload();
 
-    await draft().getByText('Describe the orders.').click();
-    await keyboard.press('End');
-    await keyboard.insertText(' Then: this');
+    // A window that is still being restored may take the focus away.
+    await eventually(async () => {
+      await draft().getByText('Describe the orders.').click();
+      await keyboard.press('End');
+      await keyboard.insertText(' Then: this');
+      await draft().getByText('Then: this').waitFor({ timeout: 10_000 });
+      return true;
+    }, 'the edit to show');
     await titleButton('Accept Plan').click();
     await editor.toast(/config\.yml:\d+/).waitFor();
     assert.equal(configured().length, 1);
