@@ -12,9 +12,8 @@ export function takeOver(cli: Cli, id: string): Promise<void> {
     await takeOverHere(session, id, loadAdapter, () => {
       output.line('Leave the agent to hand the conversation back to Fleet.');
       // Ctrl-C is for the agent.
-      process.on('SIGINT', () => {});
-    });
-    keepStandby(session, session.location, cli.programs)();
+      process.on('SIGINT', () => {}).on('SIGHUP', () => {});
+    }).finally(() => keepStandby(session, session.location, cli.programs)());
     if (process.stdout.isTTY) process.stdout.write(RESTORE_SCREEN);
     output.result({ id }, 'The take-over has ended. "fleet status" shows how the mission goes on.');
   });

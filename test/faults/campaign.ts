@@ -47,7 +47,7 @@ export async function campaign(seed: number, count: number): Promise<Record<stri
       await trial.run(Math.min(12, count - total()));
     } catch (error) {
       throw new Error(
-        `Seed ${round}, after ${trial.faults.join(', ')}:\n${error.message}\n${trial.output.slice(-3000)}`,
+        `Seed ${round}, after ${trial.faults.join(', ')}:\n${error.message}\n${trial.output.slice(-3000)}\n${await trial.describe()}`,
         { cause: error },
       );
     } finally {
@@ -108,6 +108,16 @@ class Trial {
     for (const command of again) this.output += (await fleet.start(command)).all;
     if (this.isKillsOnly) assert.doesNotMatch(this.output, /: failed: (?!.*times in a row)|Not merged/);
     await this.#check();
+  }
+
+  async describe() {
+    const journal = this.#fleet.read('.git/fleet/root/journal.jsonl').split('\n').slice(-15);
+    const processes = (await this.sandbox.processes()).map(({ command }) => command);
+    return [
+      (await this.#fleet.start('status')).all,
+      ...processes,
+      ...journal.map((line) => line.slice(0, 200)),
+    ].join('\n');
   }
 
   async dispose() {

@@ -195,6 +195,25 @@ describe('controlling a fleet', () => {
     await fleet.ok('deny', 'M1', '--request', requests[0].id);
   });
 
+  it("spends no turn when the vendor's interface fails on a mission that is done", async () => {
+    rig.model.script('just do', [write('b.txt', 'b\n')]);
+    rig.sandbox.write(rig.sandbox.bin, {
+      wrapper: '#!/bin/sh\ncase "$1" in --resume=*) touch mine.txt; exit 3;; esac\nexec claude "$@"\n',
+    });
+    const fleet = await rig.fleet({
+      ships: [{ ...SHIPS[0], command: 'wrapper' }],
+      missions: [{ id: 'M1', brief: 'just do' }],
+    });
+    await fleet.ok('run');
+    const turns = rig.model.requests.length;
+    assert.match(await fleet.fails(1, 'takeover', 'M1'), /ended with exit code 3/);
+    await fleet.until('M1', { state: 'done' });
+    assert.deepEqual(
+      [await fleet.git('diff', '--name-only', 'main', 'fleet/M1'), rig.model.requests.length],
+      ['b.txt\nmine.txt', turns],
+    );
+  });
+
   it('stops its own missions on Ctrl-C', async () => {
     const pause = hold();
     rig.model.script('take long', [pause]);

@@ -64,7 +64,9 @@ export class Registry {
   ) {
     this.watcher = watch(makePrivateFolder(ledgerFolder(location.home)), (_event, name) => {
       if (name && this.cache.delete(name)) onChange();
-    }).on('error', onFault);
+    })
+      .on('error', onFault)
+      .unref();
   }
 
   standing(ship: Ship): Standing {

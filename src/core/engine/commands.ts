@@ -39,8 +39,8 @@ export interface Commands {
   refreshPullRequests: (args: Record<string, never>) => void;
   /** Stops the mission's run, if any, and leaves its conversation to the caller's terminal. */
   takeOver: (args: { id: string }) => Takeover;
-  /** Ends a take-over (with `takeoverId`, only that one), and lets the agent carry on under Fleet. */
-  handBack: (args: { id: string; message?: string; takeoverId?: string }) => void;
+  /** Ends a take-over (with `takeoverId`, only that one), and lets the agent carry on, unless it `wasCutOff`. */
+  handBack: (args: { id: string; message?: string; takeoverId?: string; wasCutOff?: boolean }) => void;
   /** Queues a read-only mission that no file lists, for a planner. Its answer is its `summary`. */
   consult: (args: { brief: string; agent?: string }) => { id: string };
   /** Stops a mission that `consult` made, and returns once its branch and worktree are gone. */

@@ -72,6 +72,8 @@ export class Engine {
       source: new ConfigSource(location, catalog, onChange),
       registry: new Registry(location, programs, onChange, onFault),
     };
+    // First, since it may fail to write, and then nothing must be left following a job.
+    const runs = new Runs(context);
     const pool = new Pool(context, (path) => [...this.participants].some((it) => it.openedWorktree === path));
     const mergeQueue = new MergeQueue(context, pool);
     this.parts = {
@@ -79,7 +81,7 @@ export class Engine {
       pool,
       mergeQueue,
       mergeWatch: new MergeWatch(context, mergeQueue),
-      runs: new Runs(context),
+      runs,
       probes: new ProbeSchedule(context),
       situation: () => this.situation(),
     };

@@ -137,7 +137,8 @@ export class FleetSession {
     }
 
     provide(import('./engine.ts').then(({ Engine }) => Engine.open(location, options)));
-    await host.join(participant).catch((error: unknown) => {
+    await host.join(participant).catch(async (error: unknown) => {
+      await host.close().catch(() => {});
       lock.release();
       throw error;
     });

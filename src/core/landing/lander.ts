@@ -20,8 +20,10 @@ import { inTheWay, Target } from './target.ts';
 interface Stack {
   /** The target's tip, with a commit on top for each mission. */
   head: string;
-  missions: Vetted[];
+  missions: Stacked[];
 }
+
+type Stacked = Vetted & { commit: string };
 
 /** Lands a batch: it verifies all of it at once on the target's tip, and splits it in two when that fails. */
 export class Lander {
@@ -103,7 +105,7 @@ export class Lander {
           stack.head,
           mission.landing.squash || !merged.keepsHistory,
         );
-      stack.missions.push(mission);
+      stack.missions.push({ ...mission, commit: stack.head });
     }
     return stack;
   }
@@ -153,10 +155,10 @@ export class Lander {
   private async move(
     tip: string,
     head: string,
-    missions: readonly Vetted[],
+    missions: readonly Stacked[],
   ): Promise<'done' | 'moved-on' | Verdict> {
     for (const mission of missions)
-      this.judge(mission.id, { kind: 'landing', commit: head, tip: mission.tip });
+      this.judge(mission.id, { kind: 'landing', commit: mission.commit, tip: mission.tip });
     const outcome = head === tip ? 'done' : await this.target.move(tip, head);
     if (outcome === 'done') for (const { id } of missions) this.landed.add(id);
     return typeof outcome === 'string' ? outcome : { kind: 'blocked', reason: outcome.refusal };

@@ -1,6 +1,7 @@
 import { accountKey } from '../adapter/account.ts';
 import type { Failure, RunResult } from '../adapter/contract.ts';
 import { FleetError } from '../errors.ts';
+import { randomId } from '../files.ts';
 import { firstLine } from '../format.ts';
 import { handOver } from './hand-over.ts';
 import { checkForLimit } from './limits.ts';
@@ -30,7 +31,7 @@ export async function converse(parts: TurnParts, request?: string): Promise<void
   const conversationId = resumableConversation(parts);
   const needsHandOver = run.work.briefed === true;
   if (!needsHandOver) run.log({ type: 'prompt', from: 'brief', text: run.spec.mission.brief });
-  if (request || (needsHandOver && !news))
+  if (request || (conversationId && !news))
     run.log({ type: 'prompt', from: 'fleet', text: request ?? CARRY_ON });
   for (const { text } of messages) run.log({ type: 'prompt', from: 'user', text });
 
@@ -41,7 +42,17 @@ export async function converse(parts: TurnParts, request?: string): Promise<void
   if (!result || result.failure?.kind === 'lost-conversation') {
     const earlier = inbox.delivered.filter((message) => !messages.includes(message));
     const past = needsHandOver && (await handOver(run, earlier));
-    if (past) run.note('info', 'The conversation cannot be continued, so a new one starts from a hand-over.');
+    if (past) {
+      const id = randomId();
+      const hasMoved = run.work.conversation && !conversationId;
+      run.log({
+        type: 'tool',
+        id,
+        name: 'Hand-over',
+        detail: `to a new conversation${hasMoved ? ` on ${run.spec.ship.id}` : ''}`,
+      });
+      run.log({ type: 'tool-result', id, ok: true, output: past });
+    }
     const prompt = paragraphs(run.spec.mission.brief, briefing(run.spec), past, news);
     run.establish({ conversation: undefined });
     result = await takeTurn(parts, { prompt, messages });

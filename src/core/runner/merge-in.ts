@@ -55,6 +55,7 @@ export async function mergeIn(run: RunContext, askAgent: (prompt: string) => Pro
     await concludeMerge(run, conflicts, askAgent);
   }
   run.warn(...(await fillSubmodules(worktree, { signal: run.job.signal })));
+  if (run.work.nextBase) run.note('info', "Merged the target's latest work into the branch.");
   const base = run.work.nextBase ?? (await git(worktree, ['rev-parse', 'HEAD']));
   run.establish({ base, toMerge: undefined, nextBase: undefined });
 }
@@ -80,7 +81,9 @@ async function merge(run: RunContext, commit: string): Promise<GitResult> {
     'merge',
     ...whateverTheConfig,
     '-m',
-    `Merge the work that ${mission.id} builds on`,
+    run.work.nextBase
+      ? `Bring ${mission.id} up to date with its target`
+      : `Merge the work that ${mission.id} builds on`,
     commit,
   ];
   // Setup may have rewritten a file that the merge changes, such as a lockfile.

@@ -106,7 +106,7 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
     // Git merges only into a worktree whose changes are committed.
     const objection = await commitWork(run, branch, 'chore: add edits made by hand');
     if (objection) throw new FleetError(objection.reason);
-    await planUpdate(run);
+    if (spec.errand !== 'commit') await planUpdate(run);
   }
   const merged = Boolean(run.work.toMerge?.length);
   if (merged) {

@@ -225,7 +225,12 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
     case 'compared':
       return { clashes: event.clashes };
     case 'taken-over':
-      return { state: 'manual', reason: undefined, takeoverId: event.takeoverId };
+      return {
+        state: 'manual',
+        reason: undefined,
+        takeoverId: event.takeoverId,
+        wasDone: record.state === 'manual' ? record.wasDone : record.state === 'done',
+      };
   }
 }
 

@@ -30,6 +30,8 @@ export interface MissionRecord {
   run?: ActiveRun;
   /** Marks the processes of a take-over. */
   takeoverId?: string;
+  /** Whether it was done when it was taken over. */
+  wasDone?: boolean;
   ship?: string;
   level?: PermissionLevel;
   worktree?: string;
@@ -43,7 +45,7 @@ export interface MissionRecord {
   /** It stays in the queue until then. */
   retryAt?: number;
   placement?: Placement;
-  /** Set while its runs only bring the target's work into a finished branch. */
+  /** Set while its runs only bring the user's edits, or the target's work, into a finished branch. */
   errand?: Errand;
   /** Set while it is in the merge queue. */
   landing?: Landing;
@@ -61,8 +63,8 @@ export interface MissionRecord {
   sentFeedback?: string[];
 }
 
-/** With `update-by-hand`, a conflict is left for the user. */
-export type Errand = 'update' | 'update-by-hand';
+/** `commit` merges nothing in, and with `update-by-hand` a conflict is left for the user. */
+export type Errand = 'commit' | 'update' | 'update-by-hand';
 
 export interface Landing {
   /** Only the user may merge some changes. */

@@ -13,6 +13,9 @@ export const claudeCode: Vendor = {
     DISABLE_AUTOUPDATER: '1',
   }),
 
+  // Skips the first-run questions of its terminal interface, which need the vendor's site.
+  settings: () => ({ '../.claude.json': JSON.stringify({ hasCompletedOnboarding: true }) }),
+
   login(name) {
     const claudeAiOauth = {
       accessToken: `made-up-claude-${name}`,

@@ -24,7 +24,10 @@ export const run: Handler<'run'> = async (engine, { ids, unattended = false, any
     return { ...event, errand, landing, unattended, placement: { ...placement, anyway } };
   };
   engine.journal.record(...(anyway ? events.map(forced) : events));
-  return { ids: wanted };
+  const landing = [...engine.journal.state.missions].filter(
+    ([, it]) => !ids && it.landing && !it.landing.blocked,
+  );
+  return { ids: [...new Set([...wanted, ...landing.map(([id]) => id)])] };
 };
 
 export const resume: Handler<'resume'> = async (engine, { id, message = '', unattended = false }, token) => {

@@ -36,13 +36,18 @@ export const takeOver: Handler<'takeOver'> = async (engine, { id }) => {
   };
 };
 
-export const handBack: Handler<'handBack'> = async (engine, { id, message, takeoverId }, token) => {
+export const handBack: Handler<'handBack'> = async (
+  engine,
+  { id, message = '', takeoverId, wasCutOff },
+  token,
+) => {
   const record = Roster.of(engine).latest(id);
   if (takeoverId && takeoverId !== record?.takeoverId) return;
   if (!record?.takeoverId) throw new FleetError(`${id} has not been taken over.`);
   await sweep(record.takeoverId);
-  engine.journal.record(
-    requeued(record),
-    ...messageEvents(engine, id, message?.trim() || HANDED_BACK, token),
-  );
+  const text = message.trim();
+  // Finished work needs no turn of the agent, only a commit and a check of what the user did.
+  if (record.wasDone && !text) engine.journal.record({ ...requeued(record), errand: 'commit' });
+  else if (wasCutOff) engine.journal.record({ type: 'halted', id, state: 'stopped' });
+  else engine.journal.record(requeued(record), ...messageEvents(engine, id, text || HANDED_BACK, token));
 };
