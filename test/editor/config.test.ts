@@ -9,6 +9,8 @@ import { useWorkspace } from './workspace.ts';
 const CONFIG = `ships:
   - id: codex
     adapter: codex
+  - id: claude-code
+    adapter: claude-code
 missions:
   - id: lens
     brief: Run from the config.
@@ -124,10 +126,10 @@ describe('setting a fleet up in the editor', () => {
     await keyboard.insertText('polcy: {}');
     await editor.command('Problems: Focus on Problems View');
     const problem = editor.page.locator('.markers-panel').getByRole('treeitem', { name: /polcy/ });
-    assert.match(await problem.innerText(), /policy[^]*Fleet[^]*Ln 7, Col 1/);
+    assert.match(await problem.innerText(), /policy[^]*Fleet[^]*Ln 9, Col 1/);
 
     await editor.command('File: Save All');
-    await editor.row('Config error').getByText('Line 7').waitFor();
+    await editor.row('Config error').getByText('Line 9').waitFor();
     await editor.waitForState('lens', 'stopped');
 
     workspace.sandbox.write(workspace.path, { '.fleet/config.yml': CONFIG });
