@@ -217,7 +217,7 @@ describe('faults known from similar tools', () => {
         assert.equal(readHome('turns'), ':\n:first\n:\n');
         assertHandedOver();
         assert.match(readHome('prompt'), /Mind the gap\./);
-        assert.match(await fleet.ok('logs', 'M1'), /a new one starts from a hand-over/);
+        assert.match(await fleet.ok('logs', 'M1'), /Hand-over to a new conversation/);
       });
     }
 
