@@ -46,7 +46,8 @@ async function open(descriptor: Descriptor, visit: Visit, env: NodeJS.ProcessEnv
   };
   const session = new Session(descriptor, launch, new Connection(descriptor, launch, app, visit.warn));
   try {
-    await session.open(visit.conversationId);
+    const opening = session.open(visit.conversationId);
+    await (descriptor.whileStarting?.(opening, launch.env) ?? opening);
     // A loaded session may come back at the level that it last had.
     const mode = descriptor.modes?.[visit.level];
     if (mode) await session.setMode(mode);

@@ -27,6 +27,8 @@ export interface Descriptor
 
   /** `env` holds the account's variables. */
   launch: (env: NodeJS.ProcessEnv, settings: Settings) => { args: string[]; env: NodeJS.ProcessEnv };
+  /** Helps a process of the agent along until it has `started`, and passes the result on. */
+  whileStarting?: <T>(started: Promise<T>, env: NodeJS.ProcessEnv) => Promise<T>;
   /** What else it takes for a login to stay in its own folder. */
   loginVariables?: (env: NodeJS.ProcessEnv) => NodeJS.ProcessEnv;
   /** False when it is plain, without starting the agent, that there is no stored login to protect. */

@@ -113,7 +113,8 @@ export class Session {
 
   /** Runs another command of the same program with the same login. */
   output(args: string[]): Promise<string> {
-    return outputOf(this.descriptor.cli, { ...this.launch, args });
+    const output = outputOf(this.descriptor.cli, { ...this.launch, args });
+    return this.descriptor.whileStarting?.(output, this.launch.env) ?? output;
   }
 
   private option(category: Category): (SessionConfigOption & SessionConfigSelect) | undefined {

@@ -13,6 +13,7 @@ import { describeCli } from '../../describe-cli.ts';
 import { acpAdapter } from '../adapter.ts';
 import type { Descriptor } from '../descriptor.ts';
 import type { Session } from '../session.ts';
+import { expireDeadLocksUntil } from './opencode-locks.ts';
 import { commandOf, pluginVariables, writeAskingPlugin } from './opencode-plugin.ts';
 
 interface Message {
@@ -78,13 +79,15 @@ const opencode: Descriptor = {
       // It always serves HTTP as well, and the user's settings may open that to the network.
       args: ['acp', '--hostname=127.0.0.1', '--mdns=false'],
       env: {
-        ...(level === 'edit' && pluginVariables),
+        // Any level may hold the lock that `edit` waits for. At `full`, the agent's commands would inherit these.
+        ...(level !== 'full' && pluginVariables),
         ...env,
         OPENCODE_SERVER_PASSWORD: randomUUID(),
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, ...ours }),
       },
     };
   },
+  whileStarting: expireDeadLocksUntil,
   mayHaveLogin({ XDG_DATA_HOME: data = join(homedir(), '.local', 'share') }) {
     const logins = statSync(join(data, 'opencode', 'auth.json'), { throwIfNoEntry: false });
     return (logins?.size ?? 0) > '{}\n'.length;
