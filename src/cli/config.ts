@@ -31,7 +31,8 @@ export async function check(cli: Cli): Promise<void> {
   const count = (items: unknown[] = [], noun: string): string =>
     `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
   cli.output.result(
-    config,
+    // That is no key of the file.
+    { ...config, ships: config?.ships.map((ship) => ({ ...ship, custom_adapter: undefined })) },
     `The config is valid: ${count(config?.ships, 'ship')}, ${count(config?.missions, 'mission')}.`,
   );
 }
