@@ -35,7 +35,7 @@ export function sendNotifications(
         const wanted = vscode.workspace.getConfiguration('fleet').get<boolean>('notifications');
         if (!wanted || id === fleet.planner || panels.isVisible({ folder, id })) return;
         if (mission.raceOf && races.isVisible({ folder, id: mission.raceOf })) return;
-        const steps = nextSteps(mission, 0)
+        const steps = nextSteps(mission, fleet.actions(mission), fleet.unsent(mission))
           .slice(0, 1)
           .map(
             ([action, title]) =>

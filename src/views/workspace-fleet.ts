@@ -15,6 +15,7 @@ import { dismissStrandedPlanners } from '../core/plan/ownership.ts';
 import { ReviewBook } from '../core/review/book.ts';
 import { openFleet } from '../fleet.ts';
 import { showError } from './messages.ts';
+import { actionsOf, type MissionAction } from './present/mission-actions.ts';
 import { pathReadyFor } from './search-path.ts';
 
 interface Connection {
@@ -57,6 +58,15 @@ export class WorkspaceFleet {
   /** How many line comments on a mission have not been sent. */
   unsent(mission: MissionView): number {
     return this.reviews?.comments(mission).length ?? 0;
+  }
+
+  actions(mission: MissionView): MissionAction[] {
+    const isUnmerged = (id: string): boolean =>
+      !['merged', 'idle'].includes(this.mission(id)?.state ?? 'idle');
+    // Pull requests stack, so there a mission need not wait.
+    const awaitsPrerequisite =
+      mission.state === 'done' && this.parsed.config?.merge.mode !== 'pr' && mission.depends.some(isUnmerged);
+    return actionsOf(mission, this.unsent(mission), awaitsPrerequisite);
   }
 
   /** Whether the personal config alone names this mission. */

@@ -25,9 +25,7 @@ describe('a pull request in the editor', () => {
     const [pull] = github.pulls;
     github.check(pull, 'FAILURE', 'The rate is missing');
     github.review(pull, { comment: COMMENT, path: 'tax.md', line: 1 });
-    // A merge has it read now, and not at the next poll.
-    github.protection = 'A review is required.';
-    await editor.inline('tax', 'Merge');
+    await editor.command('Fleet: Refresh Pull Requests');
     await editor
       .row('tax')
       .getByText(/#1, checks failing.*2 to address/)

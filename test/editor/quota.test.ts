@@ -82,6 +82,9 @@ describe('ships, accounts and quota in the editor', function () {
       .waitFor();
     assert.doesNotMatch(await editor.row('keyed').innerText(), /%/);
     await editor.statusItem.getByText('70% left').waitFor();
+
+    await editor.command('Fleet: Refresh Quota');
+    await editor.toast('No new quota reading for').waitFor();
   });
 
   it('says what each ship can do, and which is not held to its level', async () => {
@@ -111,6 +114,9 @@ describe('ships, accounts and quota in the editor', function () {
     const served = model.requests.length;
     await editor.inline('moved', 'Run');
     await editor.waitForState('moved', 'queued');
+    const panel = await editor.open('moved');
+    await panel.getByRole('button', { name: 'Move to Ship' }).waitFor();
+    await panel.getByRole('button', { name: 'Run Anyway' }).waitFor();
     await editor.command('Fleet: Explain Routing');
     await editor.pick('moved');
     await editor.page.getByRole('option', { name: /^spent, has used 100%/ }).waitFor();

@@ -21,6 +21,7 @@ export function writeReport({ state, statusOf, since = Date.now() - DAY_MS }: Re
   const inState = (wanted: MissionRecord['state']): MissionRecord[] =>
     recent.filter((record) => record.state === wanted && asks(record).length === 0);
   const underWay = all.filter((record) => isActive(record) && asks(record).length === 0);
+  const runs = state.spending.filter(({ at }) => at >= since);
 
   const sections = [
     section('Needs you', all, asks),
@@ -33,8 +34,9 @@ export function writeReport({ state, statusOf, since = Date.now() - DAY_MS }: Re
     section('Under way', underWay, ({ state, ship }) => [
       state === 'queued' ? 'queued' : `running on ${ship}`,
     ]),
+    section('Changed ships', all, (record) => describeMoves(record, runs)),
     section('Refused', recent, ({ refusals }) => refusals),
-    tokenTable(state.spending.filter(({ at }) => at >= since)),
+    tokenTable(runs),
   ].filter(Boolean);
   const body = sections.length > 0 ? sections : ['Nothing has happened.'];
   return `${[`# Fleet since ${formatClock(since)}`, ...body].join('\n\n')}\n`;
@@ -54,6 +56,12 @@ function needsOf(
 
 function describeDone({ ship, work: { branch, verified, summary = '' } }: MissionRecord): string {
   return `${branch}, by ${ship}, ${verified ? 'verified' : 'unverified'}. ${firstLine(summary, 200)}`;
+}
+
+function describeMoves({ mission, ship }: MissionRecord, runs: FleetState['spending']): string[] {
+  const ended = runs.filter((run) => run.mission === mission.id).map((run) => run.ship);
+  const ships = [...ended, ship].filter((each, index, all) => each && each !== all[index - 1]);
+  return ships.length > 1 ? [ships.join(', then ')] : [];
 }
 
 function section(

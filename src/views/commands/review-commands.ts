@@ -63,6 +63,11 @@ export function reviewCommands(fleets: Fleets, threads: Threads): CommandTable {
       if (!pullRequest) throw new UsageError(`${id} has no pull request.`);
       await vscode.env.openExternal(vscode.Uri.parse(pullRequest.url, true));
     },
+    'fleet.refreshPullRequests': async (argument) => {
+      const fleet = await chooseFleet(fleets, argument);
+      const location = { viewId: 'fleet.tree' };
+      await vscode.window.withProgress({ location }, () => fleet.send('refreshPullRequests', {}));
+    },
     'fleet.sendFeedback': async (argument) => {
       const { fleet, mission } = await choose(argument, 'sendFeedback');
       const location = { viewId: 'fleet.tree' };

@@ -35,9 +35,20 @@ export function shipCommands(fleets: Fleets, programs: string): CommandTable {
     },
     'fleet.refreshQuota': () =>
       vscode.window.withProgress({ location: { viewId: 'fleet.quota' } }, () =>
-        Promise.all(fleets.all.map((fleet) => fleet.send('probeShips', {}))),
+        Promise.all(fleets.all.map(refreshQuota)),
       ),
   };
+}
+
+async function refreshQuota(fleet: WorkspaceFleet): Promise<void> {
+  const asked = Date.now();
+  await fleet.send('probeShips', {});
+  const unread = fleet.snapshot.accounts
+    .filter(({ billing = 'subscription', readAt = 0 }) => billing === 'subscription' && readAt < asked)
+    .flatMap(({ ships }) => ships);
+  if (unread.length === 0) return;
+  const why = 'A vendor is asked at most once a minute, and some report only during a run, or never.';
+  notify('info', `No new quota reading for ${unread.join(', ')}. ${why}`);
 }
 
 async function addShip(fleet: WorkspaceFleet, programs: string): Promise<void> {

@@ -3,7 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { FleetMission, Fleets } from '../fleets.ts';
 import { answered } from '../messages.ts';
 import { inert } from '../present/inert.ts';
-import { type MissionAction, type MissionRef, OFFERED } from '../present/mission-actions.ts';
+import { type MissionAction, type MissionRef } from '../present/mission-actions.ts';
 import { joinFacts, lookOf, statusOf } from '../present/mission-look.ts';
 import type { WorkspaceFleet } from '../workspace-fleet.ts';
 
@@ -48,7 +48,9 @@ export async function chooseMission(
   }
 
   const candidates = fleets.missions.filter((candidate) =>
-    typeof offered === 'string' ? OFFERED[offered](candidate.mission) : offered(candidate),
+    typeof offered === 'string'
+      ? candidate.fleet.actions(candidate.mission).includes(offered)
+      : offered(candidate),
   );
   if (candidates.length === 0) throw new UsageError('That command applies to no mission right now.');
   const options = { placeHolder: 'Select a mission', matchOnDescription: true };

@@ -52,7 +52,9 @@ function serveMission(
       const fleet = fleets.at(folder);
       const mission = fleet?.mission(id);
       const unsent = fleet && mission ? fleet.unsent(mission) : 0;
-      return { ref, mission, unsent, trusted: vscode.workspace.isTrusted };
+      const actions = fleet && mission ? fleet.actions(mission) : [];
+      const shipIsOut = fleet?.snapshot.ships.find((ship) => ship.id === mission?.ship)?.out !== undefined;
+      return { ref, mission, actions, shipIsOut, unsent, trusted: vscode.workspace.isTrusted };
     },
     handlers: {
       read: ({ before }) => readTranscript(transcript(), before),

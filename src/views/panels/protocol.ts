@@ -13,6 +13,9 @@ export interface MissionModel {
   ref: MissionRef;
   /** Absent once the mission has left the fleet. */
   mission?: MissionView;
+  actions: MissionAction[];
+  /** Whether the ship that ran it last is out of quota. */
+  shipIsOut: boolean;
   /** How many line comments have not been sent. */
   unsent: number;
   trusted: boolean;

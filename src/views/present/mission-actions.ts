@@ -46,10 +46,19 @@ export const OFFERED = {
 
 export type MissionAction = keyof typeof OFFERED;
 
-/** `unsent` counts its line comments. */
-export function actionsOf(mission: MissionView, unsent: number): MissionAction[] {
+/** `unsent` counts its line comments. One that `awaitsPrerequisite` cannot take in its target yet. */
+export function actionsOf(
+  mission: MissionView,
+  unsent: number,
+  awaitsPrerequisite: boolean,
+): MissionAction[] {
+  const withheld: Partial<Record<MissionAction, boolean>> = {
+    sendComments: unsent === 0,
+    update: awaitsPrerequisite,
+    resolve: awaitsPrerequisite && !mission.conflicts,
+  };
   return (Object.keys(OFFERED) as MissionAction[]).filter(
-    (action) => OFFERED[action](mission) && (action !== 'sendComments' || unsent > 0),
+    (action) => OFFERED[action](mission) && !withheld[action],
   );
 }
 

@@ -40,10 +40,11 @@ const PHASE_LOOKS: Record<Phase, Partial<Look>> = {
   manual: { label: 'Taken over', icon: 'terminal' },
 };
 
+// A push for a pull request also waits or is blocked, so these do not speak of a merge. The reason tells which.
 const LANDING_LOOKS: Record<NonNullable<MissionView['landing']>, Look> = {
-  queued: { label: 'Queued to merge', icon: 'git-merge', color: QUIET },
+  queued: { label: 'Pending', icon: 'clock', color: QUIET },
   verifying: { label: 'Merging', icon: 'loading~spin', color: MERGED },
-  blocked: { label: 'Merge blocked', icon: 'circle-slash', color: WARNING },
+  blocked: { label: 'Blocked', icon: 'circle-slash', color: WARNING },
 };
 
 const CHECKS_COLORS = { pending: ACTIVE, passing: SUCCESS, failing: ERROR };
@@ -67,6 +68,7 @@ export function lookOf(mission: MissionView): Look {
   if (state === 'stopped' && conflicts) return { label: 'Conflicts', icon: 'warning', color: WARNING };
   if (state === 'merged' && target) return { ...look, label: `Merged into ${target}` };
   if (state === 'done' && landing) return LANDING_LOOKS[landing];
+  if (clashOf(mission)) return { label: 'Done, will conflict', icon: 'warning', color: WARNING };
   if (state === 'done' && pullRequest) return pullRequestLook(pullRequest);
   if (state === 'done' && !verified) return { ...look, label: 'Done, unverified' };
   return look;
@@ -84,14 +86,22 @@ export function statusOf(mission: MissionView): string {
       return (mission.phase === 'agent' && mission.activity) || label;
     case 'stopped':
       return mission.conflicts ? `Conflicts in ${listSome(mission.conflicts, 3)}` : label;
-    case 'done':
-      return firstLine(joinFacts(label, mission.landing && mission.reason), 160);
+    case 'done': {
+      const why = mission.reason ?? (mission.landing === 'queued' && 'In the merge queue');
+      return firstLine(clashOf(mission) ?? joinFacts(label, mission.landing && why), 160);
+    }
     case 'queued':
     case 'failed':
       return firstLine(mission.reason ?? label, 120);
     default:
       return label;
   }
+}
+
+/** The warning that a mission which is done, and at rest, conflicts with another. */
+export function clashOf({ state, landing, warnings }: MissionView): string | undefined {
+  if (state !== 'done' || landing) return undefined;
+  return warnings?.find((warning) => warning.startsWith('It conflicts with '));
 }
 
 export function needsUser({ state, landing, conflicts }: MissionView): boolean {

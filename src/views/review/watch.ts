@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Fleets } from '../fleets.ts';
 import { showError } from '../messages.ts';
-import { actionsOf } from '../present/mission-actions.ts';
 import { activeReview, closeReviews } from './diffs.ts';
 import { missionFileAt } from './documents.ts';
 import { watchOpenFiles } from './open-files.ts';
@@ -11,7 +10,7 @@ export function watchReviews(fleets: Fleets): vscode.Disposable {
   let shown: string | undefined;
   const offerActions = (): void => {
     const owner = activeReview(fleets);
-    const actions = owner ? actionsOf(owner.mission, owner.fleet.unsent(owner.mission)).join(' ') : '';
+    const actions = owner ? owner.fleet.actions(owner.mission).join(' ') : '';
     if (actions !== shown) void vscode.commands.executeCommand('setContext', 'fleet.reviewing', actions);
     shown = actions;
   };

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { MissionView, ShipView } from '../../core/engine/snapshot.ts';
 import { describeRequest, firstLine } from '../../core/format.ts';
-import { actionsOf, isLive, type MissionRef } from '../present/mission-actions.ts';
+import { isLive, type MissionRef } from '../present/mission-actions.ts';
 import {
+  clashOf,
   describePullRequest,
   describeUsage,
   elapsedOf,
@@ -141,7 +142,7 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
       pullRequest !== statusOf(mission) && pullRequest,
       feedback && `${feedback} to address`,
       unsent && `${unsent} unsent`,
-      state === 'done' && warnings[0],
+      state === 'done' && warnings.find((warning) => warning !== clashOf(mission)),
       refusals.length > 0 && `${refusals.length} refused`,
       elapsed,
       tokensOf(usage),
@@ -156,7 +157,7 @@ function missionRow(fleet: WorkspaceFleet, mission: MissionView, now: number): R
     icon,
     color: warnings.length > 0 && state === 'done' ? WARNING : color,
     context: vscode.workspace.isTrusted
-      ? [state, ...actionsOf(mission, unsent), ...(fleet.isLocal(id) ? ['moveToSharedConfig'] : [])]
+      ? [state, ...fleet.actions(mission), ...(fleet.isLocal(id) ? ['moveToSharedConfig'] : [])]
       : [],
     command: { command: 'fleet.open', title: 'Open' },
     lazy: fileRows({ fleet, mission }),

@@ -34,6 +34,8 @@ interface MessageBoxProps {
   placeholder: string;
   value: string;
   rows: number;
+  /** When this changes, the box takes the focus if nothing else has it. */
+  refocusOn?: string;
   onInput: (value: string) => void;
   onSubmit: () => void;
   onPaste?: (event: ClipboardEvent) => void;
@@ -58,7 +60,7 @@ export function MessageBox(props: MessageBoxProps): VNode {
     takeFocus();
     addEventListener('focus', takeFocus);
     return () => removeEventListener('focus', takeFocus);
-  }, []);
+  }, [props.refocusOn]);
 
   return (
     <div class="message-box">

@@ -5,10 +5,10 @@ import { MessageBox, Notice } from '../controls.tsx';
 import { useAttempts, useSaved } from '../host.ts';
 import { call } from './call.ts';
 
-export function Composer({ mission }: { mission: MissionView }): VNode {
+export function Composer({ mission, shipIsOut }: { mission: MissionView; shipIsOut: boolean }): VNode {
   const [text, setText] = useSaved('message', '');
   const { busy, error, attempt } = useAttempts();
-  const { verb, placeholder, hint } = wordsFor(mission);
+  const { verb, placeholder, hint } = wordsFor(mission, shipIsOut);
   const message = text.trim();
   const needsText = mission.state === 'done' || (isLive(mission) && mission.phase !== 'manual');
   const ready = !busy && (message !== '' || !needsText);
@@ -29,6 +29,7 @@ export function Composer({ mission }: { mission: MissionView }): VNode {
         label="Message"
         placeholder={placeholder}
         rows={1}
+        refocusOn={mission.requests?.[0]?.id}
         value={text}
         onInput={setText}
         onSubmit={() => message && send()}
@@ -45,7 +46,10 @@ export function Composer({ mission }: { mission: MissionView }): VNode {
 }
 
 /** The button says what it will do. */
-function wordsFor(mission: MissionView): { verb: string; placeholder: string; hint: string } {
+function wordsFor(
+  mission: MissionView,
+  shipIsOut: boolean,
+): { verb: string; placeholder: string; hint: string } {
   const { state, phase, steering, conversationId } = mission;
   if (phase === 'manual') {
     return { verb: 'Hand Back', placeholder: 'Say what comes next', hint: 'You have it in a terminal' };
@@ -54,7 +58,8 @@ function wordsFor(mission: MissionView): { verb: string; placeholder: string; hi
     return { verb: 'Run', placeholder: 'Add to the brief', hint: 'Starts in a worktree of its own' };
   }
   if (!isLive(mission)) {
-    const hint = conversationId ? 'Continues the same conversation' : 'Carries on from where it is';
+    const usually = conversationId ? 'Continues the same conversation' : 'Carries on from where it is';
+    const hint = shipIsOut ? `${mission.ship} is out of quota, so it may move or wait` : usually;
     return { verb: 'Resume', placeholder: state === 'done' ? 'Ask for more' : 'Say what comes next', hint };
   }
   const placeholder = 'Tell the agent something';

@@ -3,6 +3,7 @@ import { useEffect } from 'preact/hooks';
 import type { MissionView } from '../../../core/engine/snapshot.ts';
 import type { MissionModel } from '../../panels/protocol.ts';
 import { statusOf } from '../../present/mission-look.ts';
+import { nextSteps } from '../../present/next-steps.ts';
 import { Icon, Notice } from '../controls.tsx';
 import { save, useModel } from '../host.ts';
 import { Composer } from './composer.tsx';
@@ -17,7 +18,7 @@ function MissionPage(): VNode | null {
   useEffect(() => model && save('ref', model.ref), [model?.ref.id]);
   if (!model) return null;
 
-  const { ref, mission, unsent, trusted } = model;
+  const { ref, mission, actions, shipIsOut, unsent, trusted } = model;
   if (!mission) return <p class="empty">{ref.id} is not in the fleet.</p>;
   const [request] = mission.requests ?? [];
   return (
@@ -28,10 +29,10 @@ function MissionPage(): VNode | null {
       </Transcript>
       <footer class="column">
         <Notices mission={mission} />
-        {!request && <NextSteps mission={mission} unsent={unsent} />}
+        {!request && <NextSteps steps={nextSteps(mission, actions, unsent)} />}
         {request && <RequestCard key={request.id} {...request} waiting={mission.requests?.length ?? 0} />}
         {trusted ? (
-          mission.state !== 'merged' && <Composer mission={mission} />
+          mission.state !== 'merged' && <Composer mission={mission} shipIsOut={shipIsOut} />
         ) : (
           <Notice level="info">Restricted Mode: trust this workspace to run missions.</Notice>
         )}

@@ -1,10 +1,8 @@
 import type { VNode } from 'preact';
-import type { MissionView } from '../../../core/engine/snapshot.ts';
-import { nextSteps } from '../../present/next-steps.ts';
+import type { Step } from '../../present/next-steps.ts';
 import { call } from './call.ts';
 
-export function NextSteps({ mission, unsent }: { mission: MissionView; unsent: number }): VNode | null {
-  const steps = nextSteps(mission, unsent);
+export function NextSteps({ steps }: { steps: Step[] }): VNode | null {
   if (steps.length === 0) return null;
   return (
     <div class="row wrap" role="group" aria-label="Next steps">
