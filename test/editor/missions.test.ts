@@ -107,8 +107,9 @@ describe('working with a mission in the editor', () => {
       const request = editor.panel.locator('.request');
       await request.getByText(`denied-${ship}`).waitFor();
       await request.getByRole('textbox').fill(`Not today, ${ship}`);
-      await request.getByRole('button', { name: 'Deny' }).click();
+      await request.getByRole('button', { name: 'Deny' }).press('Enter');
       await model.received(`Not today, ${ship}`);
+      await editor.panel.locator('.message-box textarea:focus').waitFor();
 
       await editor.row(id).getByText(`approved-${ship}`).waitFor();
       await editor.inline(id, 'Approve');
