@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { eventually } from '../rig/index.ts';
 import { TestFleet, useRig } from './harness.ts';
 import { SCRIPT_AGENT, scriptShip } from './script-agent.ts';
 
@@ -28,6 +29,7 @@ describe('fleet clean', () => {
     const before = Object.fromEntries((await fleet.status()).missions.map((it) => [it.id, it]));
     await fleet.ok('merge', 'merged');
     await fleet.ok('merge', '--squash', 'squashed', 'extended');
+    await eventually(() => !existsSync(before.extended.worktree));
     const later = await fleet.git('commit-tree', '-p', 'fleet/extended', '-m', 'Later', 'main^{tree}');
     await fleet.git('update-ref', 'refs/heads/fleet/extended', later);
     rig.sandbox.write(before.edited.worktree, { 'notes.txt': 'Only here.' });

@@ -29,7 +29,7 @@ const MOST_DEATHS = 3;
 export class PullRequests {
   private readonly controller = new AbortController();
   /** Aborts when the engine closes, which sends a waiting command on to the next one. */
-  readonly closing = this.controller.signal;
+  readonly closing: AbortSignal = this.controller.signal;
   private readonly nextPoll = new Alarm(() => this.context.onChange());
   /** By the record's key. */
   private readonly lookedAt = new Map<string, number>();

@@ -22,7 +22,7 @@ export class Job {
     answer: () => {},
   };
   private readonly controller = new AbortController();
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
   readonly location: FleetLocation;
   /** Marks a wait that is not the work's own time. */
   excusing = <Result>(wait: Promise<Result>): Promise<Result> => wait;
