@@ -38,7 +38,7 @@ export default defineConfig(
       ],
     },
   },
-  forbid(['src/*.ts', 'src/programs/**', 'src/cli/**'], editor),
+  forbid(['src/*.ts', 'src/programs/**', 'src/cli/**', 'src/conformance/**'], editor),
   forbid(['src/extension.ts']),
   forbid(['src/core/**'], editor, surfaces, vendors),
   forbid(['src/adapters/**'], editor, surfaces, engine),
