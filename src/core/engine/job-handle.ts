@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { deferred } from '../adapter/deferred.ts';
 import { FleetError } from '../errors.ts';
 import { makePrivateFolder, randomId, readJson } from '../files.ts';
 import { firstLine, lastLines } from '../format.ts';
@@ -72,9 +73,9 @@ export class JobHandle {
     private readonly watcher: JobWatcher,
   ) {
     this.status = this.storedStatus();
-    let onFound = (): void => {};
-    this.found = new Promise((resolve) => (onFound = resolve));
-    this.ended = this.follow(onFound).finally(onFound);
+    const found = deferred();
+    this.found = found.promise;
+    this.ended = this.follow(found.resolve).finally(found.resolve);
   }
 
   get isReleased(): boolean {

@@ -1,7 +1,7 @@
 import { HungUp } from '../ipc/peer.ts';
 import type { Parcel, Receipt } from '../pull-requests/protocol.ts';
 import { failed } from '../pull-requests/receipts.ts';
-import { isMerging, standings, type Standing } from '../pull-requests/standing.ts';
+import { standings, type Standing } from '../pull-requests/standing.ts';
 import { withPullRequest } from '../pull-requests/view.ts';
 import { checkOf } from '../runner/checks.ts';
 import type { JobStatus } from '../runner/protocol.ts';
@@ -9,6 +9,7 @@ import { isSameBrief } from '../state/brief.ts';
 import { requeued } from '../state/events.ts';
 import {
   isActive,
+  isMerging,
   landsWhole,
   targetOf,
   type Batch,
@@ -165,14 +166,12 @@ export class PullRequests {
     });
   }
 
-  private taskFor(
-    { state, landing, mission }: MissionRecord,
-    { isDue, obstacle, stacksOn }: Standing,
-  ): Parcel['task'] {
+  private taskFor(record: MissionRecord, { isDue, obstacle, stacksOn }: Standing): Parcel['task'] {
+    const { state, mission } = record;
     if (state !== 'done' || obstacle) return 'look';
     const isIn = (id: string): boolean =>
       (this.context.journal.state.missions.get(id)?.state ?? 'merged') === 'merged';
-    if (landing && !landing.blocked && !stacksOn && mission.depends.every(isIn)) return 'merge';
+    if (isMerging(record) && !stacksOn && mission.depends.every(isIn)) return 'merge';
     return isDue ? 'offer' : 'look';
   }
 
@@ -180,10 +179,11 @@ export class PullRequests {
     return landing !== undefined && this.tried.has(landing);
   }
 
-  private pollTime({ key, state, landing, publication }: MissionRecord): number {
+  private pollTime(record: MissionRecord): number {
+    const { key, state, publication } = record;
     const { state: pull, checks } = publication?.pullRequest ?? {};
     if (state === 'merged' || !(pull === 'open' || (pull === 'merged' && state === 'done'))) return Infinity;
-    const pace = landing && !landing.blocked ? 'merging' : checks === 'pending' ? 'checking' : 'resting';
+    const pace = isMerging(record) ? 'merging' : checks === 'pending' ? 'checking' : 'resting';
     return (this.lookedAt.get(key) ?? 0) + POLL_MS[pace];
   }
 

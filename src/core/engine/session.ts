@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { deferred } from '../adapter/deferred.ts';
 import { messageOf } from '../errors.ts';
 import { randomId } from '../files.ts';
 import { contend } from '../ipc/lock.ts';
@@ -111,8 +112,8 @@ export class FleetSession {
     const who = { schedules: options.schedules, openedWorktree: location.openedWorktree };
     const participant: Participant = { ...who, onSnapshot: (snapshot) => this.receive(snapshot) };
 
-    let provide: (engine: Promise<Engine>) => void = () => {};
-    const host = new Host(new Promise((resolve) => (provide = resolve)));
+    const engine = deferred<Engine>();
+    const host = new Host(engine.promise);
     const { lock, holder } = await contend(
       join(location.stateDir, 'locks', 'engine'),
       location.home,
@@ -136,7 +137,9 @@ export class FleetSession {
       };
     }
 
-    provide(import('./engine.ts').then(({ Engine }) => Engine.open(location, options)));
+    import('./engine.ts')
+      .then(({ Engine }) => Engine.open(location, options))
+      .then(engine.resolve, engine.reject);
     await host.join(participant).catch(async (error: unknown) => {
       await host.close().catch(() => {});
       lock.release();

@@ -1,6 +1,6 @@
 import type { Config } from '../config/types.ts';
 import type { JournalEvent } from '../state/events.ts';
-import type { MissionRecord } from '../state/records.ts';
+import { isMerging, type MissionRecord } from '../state/records.ts';
 
 export interface LandingOrder {
   /** Those that can land now, each after its prerequisites. */
@@ -15,8 +15,7 @@ export function orderLandings(missions: ReadonlyMap<string, MissionRecord>): Lan
   const held: LandingOrder['held'] = new Map();
   const unmerged = ({ mission }: MissionRecord): MissionRecord[] =>
     mission.depends.flatMap((id) => missions.get(id) ?? []).filter(({ state }) => state !== 'merged');
-  const isAsking = ({ state, landing }: MissionRecord): boolean =>
-    state === 'done' && landing !== undefined && !landing.blocked;
+  const isAsking = (record: MissionRecord): boolean => record.state === 'done' && isMerging(record);
   const isSorted = (record: MissionRecord): boolean =>
     !isAsking(record) || ready.has(record.mission.id) || held.has(record.mission.id);
 

@@ -1,5 +1,5 @@
 import { shortHash } from '../files.ts';
-import { isActive, targetOf, type MissionRecord, type Origin } from '../state/records.ts';
+import { isActive, isMerging, targetOf, type MissionRecord, type Origin } from '../state/records.ts';
 import { trackingRef } from './remote.ts';
 
 type Records = ReadonlyMap<string, MissionRecord>;
@@ -57,10 +57,6 @@ export function standings(
   }
 
   return standingOf;
-}
-
-export function isMerging({ landing }: MissionRecord): boolean {
-  return landing !== undefined && !landing.blocked;
 }
 
 /**

@@ -178,6 +178,11 @@ export function isBusy(record: MissionRecord | undefined): boolean {
   return record?.state === 'running' || record?.state === 'manual';
 }
 
+/** Whether it is in the merge queue, and not held back there until the user acts. */
+export function isMerging({ landing }: MissionRecord): boolean {
+  return landing !== undefined && !landing.blocked;
+}
+
 export function targetOf({ origin }: MissionRecord): string | undefined {
   return 'target' in origin ? origin.target : undefined;
 }

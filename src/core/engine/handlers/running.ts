@@ -1,7 +1,7 @@
 import { FleetError } from '../../errors.ts';
 import { sweep } from '../../process/sweep.ts';
 import type { Queued } from '../../state/events.ts';
-import { isActive, isBusy, isFinished } from '../../state/records.ts';
+import { isActive, isBusy, isFinished, isMerging } from '../../state/records.ts';
 import type { Handler, EngineParts } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { queueEvents } from './queueing.ts';
@@ -24,9 +24,7 @@ export const run: Handler<'run'> = async (engine, { ids, unattended = false, any
     return { ...event, errand, landing, unattended, placement: { ...placement, anyway } };
   };
   engine.journal.record(...(anyway ? events.map(forced) : events));
-  const landing = [...engine.journal.state.missions].filter(
-    ([, it]) => !ids && it.landing && !it.landing.blocked,
-  );
+  const landing = [...engine.journal.state.missions].filter(([, it]) => !ids && isMerging(it));
   return { ids: [...new Set([...wanted, ...landing.map(([id]) => id)])] };
 };
 
@@ -64,9 +62,7 @@ async function stopNow(engine: EngineParts, ids?: string[]): Promise<string[]> {
   const { journal, runs, mergeQueue } = engine;
   const roster = Roster.of(engine);
   const named = ids ? ids.flatMap((id) => roster.latest(id) ?? []) : [...journal.state.missions.values()];
-  const landing = named
-    .filter((record) => record.landing && !record.landing.blocked)
-    .map(({ mission }) => mission.id);
+  const landing = named.filter(isMerging).map(({ mission }) => mission.id);
   const pushing = mergeQueue.pullRequests.withdraw(named);
   const active = named.filter(isActive);
   const takeovers = active.flatMap(({ takeoverId }) => takeoverId ?? []);
