@@ -91,6 +91,33 @@ describe('faults known from similar tools', () => {
     });
   });
 
+  describe('a tracked file that verify rewrites', () => {
+    it('does not land, unlike an edit made by hand', async () => {
+      const fleet = await rig.fleet(
+        { verify: 'echo run >> report.txt; rm -f old.txt', missions: [mission('M1', 'touch work.txt')] },
+        { 'report.txt': '', 'old.txt': '' },
+      );
+      await fleet.ok('run');
+      assert.match((await warningsOf(fleet, 'M1')).join(), /while verify ran: old\.txt, report\.txt/);
+      await fleet.commit({ 'moved.txt': '' });
+      await fleet.ok('update', 'M1');
+      const { worktree } = await fleet.mission('M1');
+      rig.sandbox.write(worktree, { 'README.md': 'By hand\n' });
+      await fleet.ok('merge');
+      assert.equal(await fleet.git('diff', '--name-only', 'main^', 'main'), 'README.md\nwork.txt');
+    });
+
+    it('is committed when the check passes only with it', async () => {
+      const verify = 'grep -q untidy work.txt || exit 0; echo tidy > work.txt; exit 1';
+      const fleet = await rig.fleet(
+        { verify, missions: [mission('M1', 'echo untidy > work.txt')] },
+        { 'work.txt': '' },
+      );
+      await fleet.ok('run');
+      assert.equal(await fleet.git('show', 'fleet/M1:work.txt'), 'tidy');
+    });
+  });
+
   it('warns when the folder of hooks is missing', async () => {
     const fleet = await rig.fleet({ missions: [mission('M1', 'touch work.txt')] });
     await fleet.git('config', 'core.hooksPath', '.husky/_');

@@ -25,20 +25,24 @@ export async function verifyWork(run: RunContext, check: Check, tip: string): Pr
 async function checkWorktree(run: RunContext, check: Check, tip: string): Promise<ShellResult> {
   const { worktree } = run.spec;
   // A hook may have changed files after they were staged, and then it is not the commit that passes.
-  const isExactlyTheCommit = (await listWork(worktree)).length === 0;
+  const uncommitted = new Set((await listWork(worktree)).map(({ path }) => path));
+  let result: ShellResult | undefined;
   try {
     const shell = { cwd: run.cwd, env: run.variables() };
-    const result = await run.step('Verify', check.command, (onOutput) =>
+    result = await run.step('Verify', check.command, (onOutput) =>
       runCheck(run.job, check, { ...shell, onOutput }),
     );
-    if (result.ok && isExactlyTheCommit) await new Passes(run.location).add(tip, check);
+    if (result.ok && uncommitted.size === 0) await new Passes(run.location).add(tip, check);
     return result;
   } finally {
-    const made = (await listWork(worktree)).filter(({ untracked }) => untracked);
+    // A check that fails and mends a file passes next time only with it, so that goes into the next commit.
+    const made = (await listWork(worktree)).filter(
+      ({ path, untracked }) => untracked || (result?.ok && !uncommitted.has(path)),
+    );
     markLeftovers(worktree, made);
     if (made.length > 0)
       run.warn(
-        `Left out of the commit, since they appeared while verify ran: ${listSome(made.map(({ path }) => path))}.`,
+        `Left out of the commit, since they changed or appeared while verify ran: ${listSome(made.map(({ path }) => path))}.`,
       );
   }
 }
