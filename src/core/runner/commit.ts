@@ -18,6 +18,9 @@ import { commitRefused, paragraphs } from './prompts.ts';
 
 const SUBJECT_LENGTH = 72;
 const BODY_LENGTH = 4000;
+const CLOSES_ISSUE =
+  /(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[\s:]+(?:(?:[\w.-]+\/[\w.-]+)?#|gh-|https?:\S+\/(?:issues|pull)\/)\d)/gi;
+const SKIPS_CHECKS = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]/gi;
 
 /** Something that the agent can mend: what to tell it, and what to tell the user if it does not. */
 export interface Objection {
@@ -92,7 +95,14 @@ export function commitMessage(mission: Mission, lastWords: string): string {
   const plain = opening.replace(/^#+ +/, '').replace(/^(\*\*|`)(.*)\1$/, '$2');
   const subject = firstLine(plain, SUBJECT_LENGTH) || mission.id;
   const body = plain.length > SUBJECT_LENGTH ? text : rest.join('\n').trim();
-  return paragraphs(subject, body.slice(0, BODY_LENGTH), missionTrailer(mission));
+  return paragraphs(disarm(paragraphs(subject, body.slice(0, BODY_LENGTH))), missionTrailer(mission));
+}
+
+/** GitHub takes orders from a commit message, and an agent's reply must give none. */
+function disarm(message: string): string {
+  return message
+    .replace(CLOSES_ISSUE, (keyword) => (/^[A-Z]/.test(keyword) ? 'Refs' : 'refs'))
+    .replace(SKIPS_CHECKS, '($1)');
 }
 
 /** An agent may have switched branch, or left a rebase half done. */
