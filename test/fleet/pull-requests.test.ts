@@ -55,9 +55,10 @@ describe('pull requests', function () {
     assert.equal(github.pulls[0].title, '--draft $(touch x) •••');
     assert.match(
       github.pulls[0].body,
-      /^````\nIt adds a line\. Closes #12 ```\n````\n[^]*echo A[^]*Fleet-Mission: A /,
+      /^````\nIt adds a line\. Refs #12 ```\n````\n[^]*echo A[^]*Fleet-Mission: A /,
     );
     assert.doesNotMatch(github.pulls[0].body, /made-up/);
+    assert.match(github.git('log', '-1', '--format=%b', 'fleet/A'), /^It adds a line\. Refs #12/);
 
     const asked = github.requests.length;
     rig.sandbox.write((await fleet.mission('B')).worktree, { 'by-hand.md': 'mine\n' });
@@ -194,6 +195,18 @@ describe('pull requests', function () {
     await fleet.fails(1, 'merge');
     assert.equal((await fleet.mission('b')).state, 'failed');
     assert.deepEqual(pulls().sort(), ['fleet/a > main MERGED', 'fleet/b > main OPEN']);
+  });
+
+  it('pushes what an agent mended in a catch-up, and merges it only when asked again', async () => {
+    const verify = `test ! -f a -o ! -f b -o -f mended || { printf '\\n$ touch mended\\n'; exit 1; }`;
+    const fleet = await setUp(['a', 'b'].map((id) => ({ id, brief: `$ echo ${id} > ${id}`, verify })));
+    await fleet.ok('run');
+    await fleet.ok('merge', 'a');
+    assert.match(await fleet.fails(1, 'merge'), /Its agent worked on it to catch up with main\. Review/);
+    assert.deepEqual(pulls().sort(), ['fleet/a > main MERGED', 'fleet/b > main OPEN']);
+    assert.equal(github.git('diff', '--name-only', 'main', 'fleet/b'), 'b\nmended');
+    await fleet.ok('merge');
+    assert.equal(github.git('diff', 'main', 'fleet/b'), '');
   });
 
   it("guards every agent's start-up files once a mission has been back to its agent", async () => {

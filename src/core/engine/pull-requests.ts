@@ -224,9 +224,12 @@ export class PullRequests {
 
     if (!next || record.state !== 'done') return;
     if (next.kind === 'merged') return this.queue.recordMerged(record, next.commit);
-    if (landing && !landing.blocked) {
+    if (isMerging(record)) {
       const kind = next.kind === 'update' ? 'conflict' : 'blocked';
-      journal.record(...this.queue.eventsFor(record, { kind, reason: next.reason }));
+      const reviewed = { reviewedTurns: record.work.updateTurns ?? 0, ...record.landing };
+      journal.record(
+        ...this.queue.eventsFor({ ...record, landing: reviewed }, { kind, reason: next.reason }),
+      );
     } else if (next.kind === 'update' && publication.withdrawn !== record.changedAt) {
       noteIn(location, key, `${next.reason} It is brought up to date.`);
       journal.record({ ...requeued(record), errand: 'update' });

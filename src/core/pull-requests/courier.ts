@@ -148,6 +148,11 @@ export class Courier {
   /** Gives nothing while there is something to wait for. */
   private async merge(pull: Details): Promise<Next> {
     const { spec, remote, github } = this.round;
+    const { work, landing } = this.parcel;
+    if ((work.updateTurns ?? 0) > (landing?.reviewedTurns ?? Infinity)) {
+      const reason = `Its agent worked on it to catch up with ${spec.target}. Review the pull request, and merge again.`;
+      return { kind: 'blocked', reason };
+    }
     const isFresh = Date.now() - (this.publication.pushed?.at ?? 0) < PATIENCE_MS;
     if (pull.headRefOid !== this.verified) {
       const isLagging = isFresh && (await this.holds(this.verified, pull.headRefOid));
@@ -167,7 +172,7 @@ export class Courier {
         : 'merge.ci_required is set, and no check has run on its pull request.';
       return { kind: 'blocked', reason };
     }
-    await github.merge(pull.number, this.verified, this.parcel.landing?.squash === true);
+    await github.merge(pull.number, this.verified, landing?.squash === true);
     // Where GitHub has a merge queue of its own, it has only joined that.
     const after = await this.look(pull.number);
     return after.state === 'MERGED' ? this.confirmMerge(after) : undefined;

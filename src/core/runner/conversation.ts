@@ -75,6 +75,7 @@ async function admitAgent({ run, loaded, requests }: TurnParts): Promise<void> {
   process.chdir(run.cwd);
   Object.assign(process.env, run.variables());
   await approveStartupFiles(run, loaded.adapter.startupFiles ?? [], requests);
+  if (run.spec.errand) run.establish({ updateTurns: (run.work.updateTurns ?? 0) + 1 });
   run.enter('agent', 'Starting');
 }
 

@@ -72,6 +72,8 @@ export interface Landing {
   squash: boolean;
   /** How often it has had to try again. */
   mends: number;
+  /** In `pr` mode: `Work.updateTurns` when the user asked for the merge. */
+  reviewedTurns?: number;
   /** Why it will not land until the user acts. */
   blocked?: string;
 }
@@ -127,6 +129,8 @@ export interface Work {
   briefed?: boolean;
   /** A conversation stays with its account. */
   conversation?: { id: string; account: string };
+  /** How many turns its agent has taken while the finished branch was brought up to date. */
+  updateTurns?: number;
   summary?: string;
   verified?: boolean;
   /** Set when the adapter cannot tell success from failure, so that only a person may merge the work. */
@@ -179,8 +183,8 @@ export function isBusy(record: MissionRecord | undefined): boolean {
 }
 
 /** Whether it is in the merge queue, and not held back there until the user acts. */
-export function isMerging({ landing }: MissionRecord): boolean {
-  return landing !== undefined && !landing.blocked;
+export function isMerging(record: MissionRecord): record is MissionRecord & { landing: Landing } {
+  return record.landing !== undefined && !record.landing.blocked;
 }
 
 export function targetOf({ origin }: MissionRecord): string | undefined {
