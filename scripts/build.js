@@ -1,45 +1,54 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import * as esbuild from 'esbuild';
+import * as rolldown from 'rolldown';
 import { tsImport } from 'tsx/esm/api';
 import { thirdPartyNotices } from './notices.js';
 
 const debug = process.argv.includes('--debug');
-const common = { bundle: true, minify: !debug, sourcemap: debug, outdir: 'dist', logLevel: 'warning' };
-const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
-/** Programs share chunks, so that each loads only the code that it uses. */
+/**
+ * All that runs in Node shares chunks, so that each program loads only the code that it uses. They are
+ * CommonJS, which Node loads much sooner than ES modules, and which esbuild cannot split.
+ */
 const programs = {
-  ...node,
-  format: 'esm',
-  splitting: true,
-  // Node prints the whole line of an uncaught error.
-  lineLimit: 160,
-  chunkNames: 'chunks/[name]-[hash]',
-  entryPoints: {
+  platform: 'node',
+  external: ['vscode'],
+  resolve: { mainFields: ['module', 'main'] },
+  experimental: { attachDebugInfo: 'none' },
+  transform: { target: 'node20' },
+  input: {
     fleet: 'src/cli/main.ts',
     index: 'src/index.ts',
     conformance: 'src/conformance/index.ts',
     runner: 'src/programs/runner.ts',
     probe: 'src/programs/probe.ts',
     standby: 'src/programs/standby.ts',
+    // The editor loads `extension` in every window, and that loads `workbench` when there is a use for it.
+    extension: 'src/extension.ts',
+    workbench: 'src/views/workbench.ts',
   },
-  // Bundled CommonJS libraries still call require() for Node's own modules.
-  banner: {
-    js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);",
+  output: {
+    dir: 'dist',
+    format: 'cjs',
+    entryFileNames: ({ name }) => (['extension', 'workbench'].includes(name) ? '[name].cjs' : '[name].js'),
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    // Node prints the whole line of an uncaught error, so the lines stay short.
+    minify: !debug && { codegen: { removeWhitespace: false } },
+    // Each file costs time to find and open, so what nearly every program needs is one file.
+    codeSplitting: {
+      groups: [{ name: 'common', test: /src.core.(?!config|adapter.cli|process.agent)/, minShareCount: 5 }],
+    },
+    comments: false,
+    sourcemap: debug,
   },
-};
-
-/** The editor loads `extension` in every window, and that loads `workbench` when there is a use for it. */
-const extension = {
-  ...node,
-  format: 'cjs',
-  external: ['vscode'],
-  outExtension: { '.js': '.cjs' },
-  entryPoints: { extension: 'src/extension.ts', workbench: 'src/views/workbench.ts' },
 };
 
 const webviews = {
-  ...common,
+  bundle: true,
+  minify: !debug,
+  sourcemap: debug,
+  metafile: true,
+  logLevel: 'warning',
   target: 'es2023',
   outdir: 'dist/webview',
   loader: { '.ttf': 'file' },
@@ -54,10 +63,11 @@ const webviews = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-const built = await Promise.all(
-  [programs, extension, webviews].map((options) => build({ ...options, metafile: true })),
-);
-writeFileSync('dist/ThirdPartyNotices.txt', thirdPartyNotices(built.map(({ metafile }) => metafile)));
+const [{ output }, { metafile }] = await Promise.all([rolldown.build(programs), esbuild.build(webviews)]);
+writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs' }));
+
+const bundled = [...output.flatMap(({ moduleIds = [] }) => moduleIds), ...Object.keys(metafile.inputs)];
+writeFileSync('dist/ThirdPartyNotices.txt', thirdPartyNotices(bundled));
 
 const { jsonSchema } = await tsImport('./config-reference.js', import.meta.url);
 writeFileSync('dist/config.schema.json', JSON.stringify(jsonSchema()));

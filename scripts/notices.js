@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** The licence of every package that esbuild's metafiles show in a bundle. */
-export function thirdPartyNotices(metafiles) {
-  const inputs = metafiles.flatMap(({ inputs }) => Object.keys(inputs));
-  const folders = inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+/** The licence of every package that one of these bundled files belongs to. */
+export function thirdPartyNotices(paths) {
+  const folders = paths.flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path.replaceAll('\\', '/')) ?? [],
+  );
   return [...new Set(folders.map(noticeOf))].sort().join(`\n\n${'-'.repeat(72)}\n\n`);
 }
 

@@ -1,20 +1,13 @@
 #!/usr/bin/env node
-import { dirname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { CommanderError } from 'commander';
 import { FleetError, hasCode, UsageError } from '../core/errors.ts';
 import { dropNodeSwitch } from '../core/process/environment.ts';
 import { Output } from './output.ts';
 import { buildProgram } from './program.ts';
 
-dropNodeSwitch();
-// As in `fleet logs M1 | head`.
-process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
-
 const output = new Output();
-try {
-  await buildProgram({ output, programs: dirname(fileURLToPath(import.meta.url)) }).parseAsync();
-} catch (error) {
+
+function report(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     if (error.exitCode !== 0) output.result({ error: error.message.replace(/^error: /, '') });
@@ -25,3 +18,10 @@ try {
     throw error;
   }
 }
+
+dropNodeSwitch();
+// As in `fleet logs M1 | head`.
+process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
+buildProgram({ output, programs: import.meta.dirname })
+  .parseAsync()
+  .catch(report);

@@ -22,7 +22,7 @@ export class Output {
   /** Prints the JSON document if one was asked for, and otherwise the lines, if any. */
   result(document: unknown, ...lines: string[]): void {
     if (this.json) process.stdout.write(`${JSON.stringify(document, undefined, 2)}\n`);
-    else for (const line of lines) this.line(line);
+    else if (lines.length > 0) this.line(lines.join('\n'));
     this.hasDocument = true;
   }
 

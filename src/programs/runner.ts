@@ -30,11 +30,8 @@ async function carryOut(orders: JobOrders): Promise<void> {
 }
 
 dropNodeSwitch();
-try {
-  await carryOut((await json(process.stdin)) as JobOrders);
-} catch (error) {
-  console.error(error);
-} finally {
+json(process.stdin)
+  .then((orders) => carryOut(orders as JobOrders))
+  .catch(console.error)
   // An adapter may have left timers or connections open.
-  process.exit();
-}
+  .finally(() => process.exit());

@@ -20,7 +20,6 @@ describe('an update of Fleet in mid-run', () => {
     const fleet = await rig.fleet({ verify: 'exit 0', missions });
     const old = join(rig.sandbox.root, 'old');
     cpSync(dirname(FLEET), old, { recursive: true });
-    rig.sandbox.write(old, { 'package.json': '{ "type": "module" }' });
 
     // The old version leaves a runner, and a stand-by that hosts the engine.
     const first = new TestFleet(rig.sandbox, fleet.folder, [process.execPath, join(old, 'fleet.js')]).start(

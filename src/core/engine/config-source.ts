@@ -1,15 +1,17 @@
 import { existsSync, watch, type FSWatcher } from 'node:fs';
 import { join } from 'node:path';
-import type { Catalog } from '../adapter/catalog.ts';
 import { configPath, readConfigTexts } from '../config/files.ts';
-import { parseConfig } from '../config/parse.ts';
 import type { Config, ConfigTexts, Problem } from '../config/types.ts';
-import { describeWidening } from '../config/widening.ts';
 import { messageOf } from '../errors.ts';
 import { readJson, writeJson } from '../files.ts';
 import { isTracked } from '../git/git.ts';
 import type { FleetLocation } from '../location.ts';
 import type { Settings } from '../runner/protocol.ts';
+import { oneAtATime } from '../waiting.ts';
+import type { Parsed } from './config-cache.ts';
+import type { EngineContext } from './context.ts';
+
+type Parser = (texts: ConfigTexts) => Promise<Parsed>;
 
 /** Editors and git write a file in several steps. */
 const SETTLE_MS = 60;
@@ -19,20 +21,27 @@ const SETTLE_MS = 60;
  * The last texts that took effect are stored, so that the next engine goes on with the same.
  */
 export class ConfigSource {
-  config: Config;
+  config!: Config;
   problems: Problem[] = [];
   unacceptedChanges: string[] = [];
+  private readonly inTurn = oneAtATime();
   private lastRead?: string;
   private watchers: FSWatcher[] = [];
   private timer?: NodeJS.Timeout;
 
-  constructor(
-    private readonly location: FleetLocation,
-    private readonly catalog: Catalog,
-    private readonly onChange: () => void,
-  ) {
-    this.config = this.choose(false) ?? this.parse(this.accepted()) ?? (this.parse({}) as Config);
+  static async open(location: FleetLocation, parse: Parser): Promise<ConfigSource> {
+    const source = new ConfigSource(location, parse);
+    source.config =
+      (await source.choose(false)) ??
+      (await source.configOf(source.accepted())) ??
+      ((await source.configOf({})) as Config);
+    return source;
   }
+
+  private constructor(
+    private readonly location: FleetLocation,
+    private readonly parse: Parser,
+  ) {}
 
   /** What a runner needs of the config. */
   get settings(): Settings {
@@ -40,20 +49,21 @@ export class ConfigSource {
     return { allow, policy, worktree, verify, merge, resources, execution };
   }
 
-  reload({ accept = false } = {}): void {
-    const config = this.choose(accept);
-    if (config) this.config = config;
-    this.onChange();
+  /** The engine looks at things again after each command, so this tells nobody. */
+  reload({ accept = false } = {}): Promise<void> {
+    return this.inTurn(async () => {
+      this.config = (await this.choose(accept)) ?? this.config;
+    });
   }
 
-  watch(): void {
+  watch(listener: Pick<EngineContext, 'onChange' | 'onFault'>): void {
     this.close();
     const changed = (): void => {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => {
         // A switch of branch may have replaced the folder itself.
-        this.watch();
-        this.reload();
+        this.watch(listener);
+        this.reload().then(listener.onChange, listener.onFault);
       }, SETTLE_MS);
     };
     const { folder } = this.location;
@@ -70,18 +80,20 @@ export class ConfigSource {
   }
 
   /** Gives nothing when the config in force should stay. */
-  private choose(accept: boolean): Config | undefined {
+  private async choose(accept: boolean): Promise<Config | undefined> {
     const texts = this.read();
     if (!texts || (JSON.stringify(texts) === this.lastRead && !accept)) return undefined;
-    this.lastRead = JSON.stringify(texts);
 
-    const { config, problems } = parseConfig(texts, this.catalog);
+    const { config, problems } = await this.parse(texts);
+    this.lastRead = JSON.stringify(texts);
     this.problems = problems;
     if (!config) return undefined;
 
     const accepted = this.accepted();
-    const before = accepted && !accept ? this.withoutOthersChanges(texts, accepted) : undefined;
-    this.unacceptedChanges = before ? describeWidening(before, config) : [];
+    const before = accepted && !accept ? await this.withoutOthersChanges(texts, accepted) : undefined;
+    this.unacceptedChanges = before
+      ? (await import('../config/widening.ts')).describeWidening(before, config)
+      : [];
     if (this.unacceptedChanges.length > 0) return before;
 
     // A branch without the shared file does not make the user accept it all again on the way back.
@@ -91,13 +103,14 @@ export class ConfigSource {
   }
 
   /** The config as it would be with only the user's own changes, if there are others. */
-  private withoutOthersChanges(texts: ConfigTexts, accepted: ConfigTexts): Config | undefined {
+  private async withoutOthersChanges(texts: ConfigTexts, accepted: ConfigTexts): Promise<Config | undefined> {
     // A commit can bring a local file too, and git replaces an ignored file without asking.
     const isLocalOthers =
       texts.local !== accepted.local && isTracked(configPath(this.location.folder, 'local'));
     if (texts.shared === accepted.shared && !isLocalOthers) return undefined;
     return (
-      this.parse(isLocalOthers ? accepted : { ...texts, shared: accepted.shared }) ?? this.parse(accepted)
+      (await this.configOf(isLocalOthers ? accepted : { ...texts, shared: accepted.shared })) ??
+      this.configOf(accepted)
     );
   }
 
@@ -114,8 +127,8 @@ export class ConfigSource {
     return undefined;
   }
 
-  private parse(texts?: ConfigTexts): Config | undefined {
-    return texts && parseConfig(texts, this.catalog).config;
+  private async configOf(texts?: ConfigTexts): Promise<Config | undefined> {
+    return texts && (await this.parse(texts)).config;
   }
 
   private accepted(): ConfigTexts | undefined {

@@ -8,9 +8,9 @@ import { schedule, type Decision, type Situation } from '../routing/scheduler.ts
 import { Journal } from '../state/journal.ts';
 import { oneAtATime } from '../waiting.ts';
 import { Alarm } from './alarm.ts';
+import { cachingParser } from './config-cache.ts';
 import { ConfigSource } from './config-source.ts';
 import type { EngineContext } from './context.ts';
-import { handlers } from './handlers/index.ts';
 import type { EngineParts } from './handler.ts';
 import type { Order } from './host.ts';
 import type { JobHandle } from './job-handle.ts';
@@ -52,14 +52,15 @@ export class Engine {
 
   /** The caller holds the fleet's lock. */
   static async open(location: FleetLocation, options: EngineOptions): Promise<Engine> {
-    const engine = new Engine(location, options);
+    const source = await ConfigSource.open(location, cachingParser(location, options));
+    const engine = new Engine(location, options.programs, source);
     await Promise.all(engine.handles().map(({ found }) => found));
     const { mergeWatch, exclusively, onFault } = engine.parts;
     await exclusively(() => mergeWatch.look()).catch(onFault);
     return engine;
   }
 
-  private constructor(location: FleetLocation, { programs, catalog }: EngineOptions) {
+  private constructor(location: FleetLocation, programs: string, source: ConfigSource) {
     const onChange = (): void => void (this.wakeUp ??= setImmediate(() => this.refresh()));
     const onFault = (error: unknown): void => this.noteFault(error);
     const context: EngineContext = {
@@ -69,7 +70,7 @@ export class Engine {
       onFault,
       exclusively: oneAtATime(),
       journal: new Journal(location.stateDir, onChange),
-      source: new ConfigSource(location, catalog, onChange),
+      source,
       registry: new Registry(location, programs, onChange, onFault),
     };
     // First, since it may fail to write, and then nothing must be left following a job.
@@ -88,19 +89,20 @@ export class Engine {
   }
 
   async execute({ name, args, token, caller }: Order): Promise<unknown> {
+    const { handlers } = await import('./handlers/index.ts');
     if (!Object.hasOwn(handlers, name))
       throw new FleetError('An older Fleet runs this fleet. Reload its window, and try again.');
     return await handlers[name]({ ...this.parts, caller }, args as never, token);
   }
 
   /** Sends the participant a snapshot at once, and one after each change. Returns how to leave. */
-  join(participant: Participant): () => void {
+  async join(participant: Participant): Promise<() => void> {
+    await this.parts.source.reload();
     this.participants.add(participant);
-    if (participant.schedules) {
-      this.parts.source.watch();
+    if (participant.schedules && !this.closed) {
+      this.parts.source.watch(this.parts);
       this.parts.mergeWatch.watch();
     }
-    this.parts.source.reload();
     this.refresh();
     return () => this.participants.delete(participant);
   }
@@ -165,6 +167,12 @@ export class Engine {
     // Spares and probes wait until no mission needs the machine for its own start.
     const startingUntil = this.parts.runs.startingUntil();
     if (startingUntil > Date.now()) return this.nextLook.set(startingUntil);
+    // An update may remove this version's files, and the engine must still take commands then.
+    void Promise.allSettled([
+      import('./handlers/index.ts'),
+      import('../config/parse.ts'),
+      import('../config/widening.ts'),
+    ]);
     if (journal.state.hasRun && (this.parts.runs.handles.size > 0 || waits.length === 0))
       this.parts.pool.replenish();
     this.nextLook.set(this.parts.probes.inTheBackground(waits.length > 0), { punctual: false });

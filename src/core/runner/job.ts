@@ -81,7 +81,7 @@ export class Job {
 
 function failure(error: unknown): Ending {
   if (error instanceof FleetError) return { state: 'failed', reason: error.message };
-  if (hasCode(error, 'ERR_MODULE_NOT_FOUND')) {
+  if (hasCode(error, 'MODULE_NOT_FOUND')) {
     const message = 'Fleet was updated under its runner.';
     return { state: 'failed', reason: message, failure: { kind: 'died', message } };
   }

@@ -10,7 +10,7 @@ import { stop } from './running.ts';
 
 export const consult: Handler<'consult'> = async (engine, { brief, agent }) => {
   const { source, journal, probes } = engine;
-  source.reload();
+  await source.reload();
   const ships = probes.standings().map(({ ship }) => ship);
   if (agent && !ships.some((ship) => isNamed(ship, agent)))
     throw new UsageError(

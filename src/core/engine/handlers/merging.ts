@@ -6,7 +6,7 @@ import { Roster } from '../roster.ts';
 
 export const merge: Handler<'merge'> = async (engine, { ids, squash }) => {
   const { journal, source, mergeWatch } = engine;
-  source.reload();
+  await source.reload();
   await mergeWatch.look();
   const roster = Roster.of(engine);
   for (const id of ids ?? []) {

@@ -44,7 +44,7 @@ export const sendFeedback: Handler<'sendFeedback'> = async (engine, { id }, toke
   });
 };
 
-export const refreshPullRequests: Handler<'refreshPullRequests'> = ({ source, mergeQueue }) => {
-  source.reload();
+export const refreshPullRequests: Handler<'refreshPullRequests'> = async ({ source, mergeQueue }) => {
+  await source.reload();
   return mergeQueue.pullRequests.refresh();
 };

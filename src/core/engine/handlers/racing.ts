@@ -16,7 +16,7 @@ import { stop } from './running.ts';
 
 export const race: Handler<'race'> = async (engine, { id, ships = [], unattended = false }) => {
   const { source, journal, probes, exclusively } = engine;
-  source.reload();
+  await source.reload();
   if (ships.length === 0) await probes.onRequest();
 
   return exclusively(async () => {

@@ -8,7 +8,7 @@ import { queueEvents } from './queueing.ts';
 import { messageEvents, steer } from './talking.ts';
 
 export const run: Handler<'run'> = async (engine, { ids, unattended = false, anyway }) => {
-  engine.source.reload();
+  await engine.source.reload();
   await engine.mergeWatch.look();
   const roster = Roster.of(engine);
   const wanted = roster.withPrerequisites(ids ?? roster.unfinished());
@@ -29,7 +29,7 @@ export const run: Handler<'run'> = async (engine, { ids, unattended = false, any
 };
 
 export const resume: Handler<'resume'> = async (engine, { id, message = '', unattended = false }, token) => {
-  engine.source.reload();
+  await engine.source.reload();
   const roster = Roster.of(engine);
   const record = roster.latest(id);
   if (record?.run?.stopping) await engine.runs.stop(record);
