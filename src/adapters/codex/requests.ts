@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { ApprovalRequest, Question } from '../../core/adapter/contract.ts';
 import type { Turn } from '../../core/adapter/turn.ts';
+import { powerShellScript } from './powershell.ts';
 import type { Change, CommandApproval, ServerRequest } from './protocol.ts';
 import { editsOf, pathsOf, unwrapShell } from './translate.ts';
 
@@ -87,7 +88,9 @@ export async function answerRequest(
 
 function commandApproval(params: CommandApproval, worktree: string): Omit<ApprovalRequest, 'kind'> {
   const { kind = 'command', cwd, reason, networkApprovalContext, additionalPermissions } = params;
-  const command = params.command ? unwrapShell(params.command) : undefined;
+  const command = params.command
+    ? (powerShellScript(params.command) ?? unwrapShell(params.command))
+    : undefined;
   const extra = networkApprovalContext ?? additionalPermissions;
   const title = networkApprovalContext ? 'Use the network' : 'Run a command outside the sandbox';
   // `allow` vouches for a command in the worktree, not for the same words elsewhere or with more rights.

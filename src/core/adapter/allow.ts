@@ -1,4 +1,5 @@
-import { splitCommand } from './shell-words.ts';
+import { platform } from '../process/platform.ts';
+import { splitCommand, splitWindowsCommand } from './shell-words.ts';
 
 /** Starts a pattern that is taken letter for letter. */
 const exactMark = '= ';
@@ -8,10 +9,14 @@ const exactMark = '= ';
  * and a compound pattern allows each of its parts. `*` stands for any plain arguments, but never for
  * a substitution, a redirection or a variable set in front: those match only when spelled out in full.
  */
-export function isAllowed(command: string, patterns: readonly string[]): boolean {
+export function isAllowed(
+  command: string,
+  patterns: readonly string[],
+  split = platform.isPosix ? splitCommand : splitWindowsCommand,
+): boolean {
   if (patterns.includes(command) || patterns.includes(exactMark + command)) return true;
-  const parts = splitCommand(command) ?? [];
-  const allowed = patterns.flatMap(partsOf);
+  const parts = split(command) ?? [];
+  const allowed = patterns.filter(isOpen).flatMap((pattern) => split(pattern) ?? []);
   return parts.length > 0 && parts.every((words) => allowed.some((pattern) => matches(words, pattern)));
 }
 
@@ -22,7 +27,11 @@ export function exactPattern(command: string): string {
 
 /** The simple commands that a pattern allows inside a compound one, as lists of words. */
 export function partsOf(pattern: string): string[][] {
-  return pattern.startsWith(exactMark) ? [] : (splitCommand(pattern) ?? []);
+  return (isOpen(pattern) && splitCommand(pattern)) || [];
+}
+
+function isOpen(pattern: string): boolean {
+  return !pattern.startsWith(exactMark);
 }
 
 function matches(words: string[], pattern: string[]): boolean {

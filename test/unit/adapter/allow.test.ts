@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
-import { exactPattern, isAllowed } from '../../../src/core/adapter/allow.ts';
-import { splitCommand } from '../../../src/core/adapter/shell-words.ts';
+import { powerShellScript } from '../../../src/adapters/codex/powershell.ts';
+import { exactPattern, isAllowed as isAllowedBy } from '../../../src/core/adapter/allow.ts';
+import { splitCommand, splitWindowsCommand } from '../../../src/core/adapter/shell-words.ts';
 
+const isAllowed = (command, patterns) => isAllowedBy(command, patterns, splitCommand);
 const seeded = { seed: 7, numRuns: 500 };
 const shellText = fc.string({
   maxLength: 12,
@@ -91,6 +93,54 @@ describe('isAllowed', () => {
   });
 });
 
+describe('isAllowed on Windows', () => {
+  const allows = (command) =>
+    isAllowedBy(command, ['npm test', 'make *', '.\\gradlew *'], splitWindowsCommand);
+
+  it('reads plain words, paths and compounds', () => {
+    for (const command of ['npm test 2>&1; make a', '.\\gradlew test', `make src\\a.c "b c" 'C:\\d e'`])
+      assert.equal(allows(command), true, command);
+  });
+
+  it('refuses what only a POSIX shell takes for a listed command', () => {
+    for (const command of [
+      'make \\; rm x',
+      'make "a\\"; rm x; \\""',
+      "make 'a&rm x'",
+      "make 'a\u2019; rm x; \u2018'",
+      'make %CHAIN%',
+      'make @more',
+      'make >/dev/null',
+      'n\\pm test',
+    ])
+      assert.deepEqual([isAllowed(command, ['npm test', 'make *']), allows(command)], [true, false], command);
+  });
+});
+
+describe("Codex's PowerShell wrapper", () => {
+  const env = { SystemRoot: 'C:\\WINDOWS', ProgramFiles: 'C:\\Program Files' };
+  const quoted = (path) => `"${path.replaceAll('/', '\\\\')}"`;
+  const builtIn = quoted('C:/Windows/System32/WindowsPowerShell/v1.0/powershell.exe');
+
+  it('comes off an installed PowerShell', () => {
+    for (const start of [builtIn, `${quoted('C:/Program Files/PowerShell/7/pwsh.exe')} -NoProfile`])
+      assert.equal(powerShellScript(`${start} -Command 'npm test'`, env), 'npm test');
+  });
+
+  it('stays on any other, with other arguments, and off Windows', () => {
+    for (const command of [
+      'powershell.exe -Command make',
+      `${quoted('C:/work/System32/WindowsPowerShell/v1.0/powershell.exe')} -Command make`,
+      `${quoted('C:/Windows/Temp/powershell.exe')} -Command make`,
+      `${builtIn} -Command 'rm x;' make`,
+      `${builtIn} -File make`,
+      `${builtIn} -Command make; rm x`,
+    ])
+      assert.equal(powerShellScript(command, env), undefined, command);
+    assert.equal(powerShellScript(`${builtIn} -Command make`, {}), undefined);
+  });
+});
+
 describe('exactPattern', () => {
   it('leaves a simple command as it is', () => assert.equal(exactPattern('npm run build'), 'npm run build'));
 
@@ -111,7 +161,8 @@ describe('exactPattern', () => {
 });
 
 describe('splitCommand', () => {
-  it('finds the same words as bash', () => {
+  it('finds the same words as bash', function () {
+    if (process.platform === 'win32') this.skip();
     const simple = fc
       .sample(shellText, { ...seeded, numRuns: 20_000 })
       .map((text) => `show ${text} end`)
