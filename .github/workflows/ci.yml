@@ -31,17 +31,24 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      - run: npm test -- "test/unit/**/*.test.ts" test/fleet/running.test.ts test/fleet/merging.test.ts
+      - run: npm ci
+      - run: node test/rig/install.js
+      - run: npx mocha "test/unit/**/*.test.ts" test/fleet/{every-system,running,merging}.test.ts
 
   # The rig's sandbox needs a POSIX system.
   windows:
     runs-on: windows-latest
     timeout-minutes: 30
     steps:
+      - name: Check files out with the line ends that the tests compare
+        run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 20
           cache: npm
       - run: npm ci
-      - run: npx mocha "test/unit/core/*.test.ts" "test/unit/routing/*.test.ts"
+      # Those left out need a login shell, a colon in a file's name, or the removal of an open file.
+      - run: >-
+          node node_modules/mocha/bin/mocha.js "test/unit/**/*.test.ts" test/fleet/every-system.test.ts
+          --ignore "test/unit/core/{login-path,review,transcript}.test.ts"

@@ -20,7 +20,9 @@ describeAgentsOf(
       assertOk(await agent.run([], { prompt, account }));
 
       assert.ok(agent.model.requests.some(({ userText }) => userText.includes(prompt)));
-      assert.doesNotMatch(readFileSync(join(folder, 'args'), 'utf8'), /%PATH%/);
+      const args = readFileSync(join(folder, 'args'), 'utf8');
+      assert.doesNotMatch(args, /[%&|^!]/);
+      assert.ok(args.length < 4000);
     });
   },
 );

@@ -11,7 +11,7 @@ describe("OpenCode's locks", () => {
   after(() => rmSync(folder, { recursive: true }));
 
   it('expire only when their owner is known to have ended', async () => {
-    const { pid } = spawnSync('true');
+    const { pid } = spawnSync(process.execPath, ['--version']);
     const owners = {
       unfinished: '',
       ended: JSON.stringify({ pid, hostname: hostname() }),

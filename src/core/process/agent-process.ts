@@ -88,8 +88,8 @@ export class AgentProcess {
   }
 
   private escalate(patience: number): void {
-    this.after(patience, () => this.child.kill('SIGTERM'));
-    this.after(2 * patience, () => this.child.kill('SIGKILL'));
+    this.after(patience, () => platform.kill(this.child, 'SIGTERM'));
+    this.after(2 * patience, () => platform.kill(this.child, 'SIGKILL'));
   }
 
   private after(ms: number, action: () => void): void {

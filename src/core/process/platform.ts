@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { execFile, type ChildProcess } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { win32 } from 'node:path';
 import { promisify } from 'node:util';
 
 /** A pid alone may have been given to another process since. With the start time it names one process. */
@@ -14,6 +15,10 @@ export interface ProcessInfo extends ProcessId {
   readLaunch: () => string;
 }
 
+type Killable = Pick<ChildProcess, 'pid' | 'exitCode' | 'signalCode'> & {
+  kill(signal: NodeJS.Signals): boolean;
+};
+
 /** What differs between operating systems in how processes are seen, started and kept awake. */
 interface Platform {
   /** Whether it has sh, FIFOs, sockets that are files, and links that anyone may make. */
@@ -21,13 +26,23 @@ interface Platform {
   /** Live processes; a zombie is not one. With `only`, it may leave out the other pids. */
   listProcesses(only?: number): Promise<ProcessInfo[]>;
   listWorkingFolders(): Promise<{ pid: number; folder: string }[]>;
+  /** What to spawn for a program on PATH. Given a bare name, Windows looks in the working folder first. */
+  locate(program: string): string;
+  /** Signals a child. Windows has no signal that a launcher could pass on, so there its whole tree is ended. */
+  kill(child: Killable, signal: NodeJS.Signals): void;
   /** A command that holds off idle sleep until its input closes or it is ended. */
   keepAwake: readonly [string, ...string[]];
   gitOptions?: readonly string[];
 }
 
-const linux: Platform = {
+const posix: Pick<Platform, 'isPosix' | 'locate' | 'kill'> = {
   isPosix: true,
+  locate: (program) => program,
+  kill: (child, signal) => void child.kill(signal),
+};
+
+const linux: Platform = {
+  ...posix,
   listProcesses: (only) =>
     Promise.resolve(
       (only ? [only] : linuxPids()).flatMap((pid) => {
@@ -46,7 +61,7 @@ const linux: Platform = {
 };
 
 const macos: Platform = {
-  isPosix: true,
+  ...posix,
   listProcesses: async () =>
     parseProcesses(
       await output('ps', '-axwwE', '-o', 'pid=,ppid=,state=,lstart=,command='),
@@ -59,18 +74,37 @@ const macos: Platform = {
   keepAwake: ['caffeinate', '-i', 'cat'],
 };
 
-const POWERSHELL = ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'] as const;
+const SYSTEM32 = `${process.env.SystemRoot}\\System32`;
+const POWERSHELL = [
+  `${SYSTEM32}\\WindowsPowerShell\\v1.0\\powershell.exe`,
+  '-NoProfile',
+  '-NonInteractive',
+  '-Command',
+] as const;
 
 const windows: Platform = {
   isPosix: false,
   listProcesses: async () =>
-    parseProcesses(
+    parseWindowsProcesses(
       await output(
         ...POWERSHELL,
-        'Get-CimInstance Win32_Process | % { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks, $_.CommandLine -join " " }',
+        // Local time would give a process another start when the time zone changes.
+        `Get-CimInstance Win32_Process | ? CreationDate | % { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc(), ($_.CommandLine -replace '\\s', ' ') -join ' ' }`,
       ),
-      /^(\d+) (\d+) (\d+) (.*)$/gm,
     ),
+  locate(program) {
+    const folders = (process.env.PATH ?? '').replaceAll('"', '').split(';').filter(win32.isAbsolute);
+    const within = (folder: string): string => win32.join(folder, `${program}.exe`);
+    return folders.map(within).find(existsSync) ?? within(SYSTEM32);
+  },
+  kill(child, signal) {
+    // Once it has exited, its pid may be another's.
+    if (!child.pid || child.exitCode !== null || child.signalCode) return;
+    // A `.cmd` launcher is a cmd.exe, and its children can be found only while it lives.
+    output(`${SYSTEM32}\\taskkill.exe`, '/pid', String(child.pid), '/t', '/f').catch(() =>
+      child.kill(signal),
+    );
+  },
   // Windows itself refuses to remove a folder that a process works in.
   listWorkingFolders: () => Promise.resolve([]),
   // A worktree's paths are longer than the checkout's, and may pass 260 characters.
@@ -103,6 +137,13 @@ function readProc(
 async function output(command: string, ...args: string[]): Promise<string> {
   const options = { env: { ...process.env, LC_ALL: 'C' }, maxBuffer: Infinity, windowsHide: true };
   return (await promisify(execFile)(command, args, options)).stdout;
+}
+
+/** An orphan keeps its dead parent's pid. A later process with that pid must not pass for its parent. */
+export function parseWindowsProcesses(table: string): ProcessInfo[] {
+  const all = parseProcesses(table, /^(\d+) (\d+) (\d+) (.*)$/gm);
+  const starts = new Map(all.map(({ pid, start }) => [pid, BigInt(start)]));
+  return all.map((it) => ((starts.get(it.parent) ?? 0n) > BigInt(it.start) ? { ...it, parent: 0 } : it));
 }
 
 function parseProcesses(table: string, row: RegExp): ProcessInfo[] {

@@ -1,5 +1,6 @@
 import { firstLine, lastLines } from '../format.ts';
 import { userEnvironment } from './environment.ts';
+import { platform } from './platform.ts';
 
 export interface ShellOptions {
   cwd: string;
@@ -35,9 +36,10 @@ export async function runShell(
     all: true,
     buffer: false,
     reject: false,
-    cancelSignal: signal,
     forceKillAfterDelay: 500,
   });
+  const stop = (): void => platform.kill(child, 'SIGTERM');
+  signal?.addEventListener('abort', stop);
   let tail = '';
   child.all.setEncoding('utf8').on('data', (text: string) => {
     tail = (tail + text).slice(-TAIL_LENGTH);
@@ -48,6 +50,7 @@ export async function runShell(
     setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe.push(null)), DRAIN_MS).unref();
   });
   const { exitCode, signal: killedBy, shortMessage } = await child;
+  signal?.removeEventListener('abort', stop);
   signal?.throwIfAborted();
   const ending =
     exitCode === undefined ? (killedBy ?? shortMessage ?? 'no exit code') : `exit code ${exitCode}`;
