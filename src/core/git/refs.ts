@@ -38,9 +38,10 @@ export async function independentCommits(cwd: string, commits: readonly string[]
 
 /** The checkout or worktree that has the branch checked out, if any. */
 export async function whereCheckedOut(cwd: string, branch: string): Promise<string | undefined> {
-  return (
-    (await git(cwd, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`])).trim() || undefined
-  );
+  const ref = `refs/heads/${branch}`;
+  // The name of a branch that does not exist still matches those below it.
+  const found = await git(cwd, ['for-each-ref', '--format=%(refname) %(worktreepath)', ref]);
+  return (found.startsWith(`${ref} `) && found.slice(ref.length + 1)) || undefined;
 }
 
 /** Fails, rather than moves the branch, when the name is taken. */

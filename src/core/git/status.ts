@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, gitList, tryGit } from './git.ts';
+import { countMarkers } from './markers.ts';
+import { resolveCommit } from './refs.ts';
 
 export interface Change {
   /** From the root. A nested repository ends in a slash. */
@@ -41,7 +43,9 @@ export async function listIgnored(worktree: string): Promise<string[]> {
 }
 
 export async function hasStagedChanges(worktree: string): Promise<boolean> {
-  return !(await tryGit(worktree, ['diff', '--cached', '--quiet', '--ignore-submodules=none'])).ok;
+  return !(
+    await tryGit(worktree, ['diff', '--cached', '--quiet', '--no-ext-diff', '--ignore-submodules=none'])
+  ).ok;
 }
 
 export function gitFolder(worktree: string): Promise<string> {
@@ -60,20 +64,18 @@ const OPERATIONS = {
 /** The git operation that is half done there, if any. */
 export async function operationUnderWay(worktree: string): Promise<string | undefined> {
   const folder = await gitFolder(worktree);
-  return Object.entries(OPERATIONS).find(([file]) => existsSync(join(folder, file)))?.[1];
+  // A reftable holds two of these as refs, with no file.
+  const hasReftable = existsSync(join(folder, 'reftable'));
+  for (const [name, operation] of Object.entries(OPERATIONS)) {
+    if (existsSync(join(folder, name))) return operation;
+    if (hasReftable && name.endsWith('_HEAD') && (await resolveCommit(worktree, name))) return operation;
+  }
+  return undefined;
 }
 
-/** Those of the files that hold a conflict block, in the commit if one is given and otherwise on disk. */
-export async function withConflictBlocks(
-  cwd: string,
-  files: readonly string[],
-  commit?: string,
-): Promise<string[]> {
-  if (files.length === 0) return [];
-  const grep = ['--literal-pathspecs', 'grep', '--no-color', '-lzE', '^(<{7}|>{7}) '];
-  const { stdout } = await tryGit(cwd, [...grep, ...(commit ? [commit] : []), '--', ...new Set(files)]);
-  const prefix = commit ? `${commit}:` : '';
-  return [...new Set(stdout.split('\0').flatMap((match) => match.slice(prefix.length) || []))];
+/** Those of the files that hold a conflict block on disk. */
+export async function withConflictBlocks(cwd: string, files: readonly string[]): Promise<string[]> {
+  return [...(await countMarkers(cwd, files)).keys()];
 }
 
 export function unmergedFiles(worktree: string): Promise<string[]> {

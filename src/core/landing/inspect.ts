@@ -1,7 +1,7 @@
 import { listSome } from '../format.ts';
-import { git, gitList, tryGit } from '../git/git.ts';
+import { gitList, tryGit } from '../git/git.ts';
+import { withNewMarkers } from '../git/markers.ts';
 import { guardPathspecs } from '../git/pathspecs.ts';
-import { withConflictBlocks } from '../git/status.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { submodulesWithWork } from '../worktrees/submodules.ts';
@@ -40,33 +40,21 @@ export async function objectionTo(
   work: Inspection,
 ): Promise<string | undefined> {
   const { tip, worktree, guarded } = work;
-  const base = work.whole ? await git(checkout, ['merge-base', target, tip]) : work.base;
+  const base = work.whole ? (await tryGit(checkout, ['merge-base', target, tip])).stdout : work.base;
+  if (!base) return 'It shares no history with the target. If this is a shallow clone, deepen it.';
 
   const copies = Object.keys((worktree && readStamp(worktree)?.included) ?? {});
   if (copies.length > 0) {
     const input = [tip, `^${target}`, '--', ...copies.map((path) => `:(literal)${path}`), ''].join('\n');
     const namesOnly = ['--format=', '--name-only', '-z', '--no-show-signature', '--no-follow'];
-    const everyCommit = ['--full-history', '--diff-merges=combined', '--stdin'];
+    const everyCommit = ['--full-history', '--root', '--diff-merges=combined', '--stdin'];
     const committed = await gitList(checkout, ['log', ...namesOnly, ...everyCommit], { input });
     if (committed.length > 0) {
       return `Its commits hold files that .worktreeinclude copied in: ${listSome([...new Set(committed)])}. Rewrite the branch without them.`;
     }
   }
 
-  // Git's own check also takes the underline of a heading for a marker.
-  const check = await tryGit(checkout, [
-    '-c',
-    'core.quotePath=false',
-    'diff',
-    '--no-color',
-    '--check',
-    base,
-    tip,
-  ]);
-  const suspects = [...check.stdout.matchAll(/^(.+):\d+: leftover conflict marker$/gm)].map(
-    ([, file = '']) => file,
-  );
-  const marked = await withConflictBlocks(checkout, suspects, tip);
+  const marked = await withNewMarkers(checkout, base, tip);
   if (marked.length > 0) return `It holds conflict markers, in ${listSome(marked)}.`;
 
   const stranded = worktree && isCheckedOut(worktree) ? await strandedSubmodules(worktree, base, tip) : [];

@@ -36,12 +36,24 @@ export class Target {
     const holder = await this.holder();
     if (holder && (await readHead(holder)).branch !== this.name) return 'moved-on';
 
+    // A strategy among the branch's own options would make a merge that nobody verified. Unlike -c, this takes any name.
+    const ownOptions = `--config-env=branch.${this.name}.mergeOptions=FLEET_MERGE_OPTIONS`;
+    const env = { ...withoutMarkers(), FLEET_MERGE_OPTIONS: '--ff-only' };
     // Where it is checked out, moving the ref alone would leave the files looking like a revert.
     const command = holder
-      ? ['merge', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-squash', '--quiet', to]
+      ? [
+          ownOptions,
+          'merge',
+          '--ff-only',
+          '--no-overwrite-ignore',
+          '--no-autostash',
+          '--no-squash',
+          '--quiet',
+          to,
+        ]
       : ['update-ref', '-m', 'fleet: merge', `refs/heads/${this.name}`, to, from];
     // No sweep may ever end a git that is at work in the user's checkout.
-    const { ok, stderr } = await tryGit(holder ?? this.checkout, command, { env: withoutMarkers() });
+    const { ok, stderr } = await tryGit(holder ?? this.checkout, command, { env });
     if (ok) return 'done';
     if ((await branchTip(this.checkout, this.name)) !== from) return 'moved-on';
     const files = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = '']) => file);

@@ -25,7 +25,7 @@ export async function trailersIn(
   const trailers = isContinued ? last.trailers : {};
   // The whole message is searched, since a squash made elsewhere indents the messages that it joins.
   for (const entry of (
-    await git(checkout, ['log', '--no-show-signature', '-z', '--format=%H%n%B', ...range])
+    await git(checkout, ['log', '--no-show-signature', '--encoding=UTF-8', '-z', '--format=%H%n%B', ...range])
   ).split('\0')) {
     for (const [trailer] of entry.matchAll(/Fleet-Mission: .+ [0-9a-f]{12}$/gm))
       trailers[trailer] ??= entry.slice(0, entry.indexOf('\n'));
