@@ -1,5 +1,5 @@
 import { TestFleet } from '../fleet/harness.ts';
-import { alternate, Bench, median, printTable, spread, timed } from './measure.ts';
+import { alternate, Bench, median, printTable, spread } from './measure.ts';
 import { smallRepository } from './repositories.ts';
 
 /** Each CLI's own headless mode, in a checkout that is already there. */
@@ -19,7 +19,7 @@ export async function run(): Promise<void> {
       async (bench) => {
         const fleet = new TestFleet(bench.sandbox, await smallRepository(bench.sandbox));
         const sides = {
-          node: () => timed(() => bench.shell(fleet.folder, 'exec node -e 0')),
+          node: () => bench.timeNode(fleet.folder, '-e', '0'),
           bare: () => {
             const mission = bench.mission();
             return bench.untilRequest(mission, () => bench.shell(fleet.folder, bare(mission.brief)));

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { TestFleet } from '../fleet/harness.ts';
-import { alternate, Bench, printTable, ratio, spread, timed } from './measure.ts';
+import { FLEET, TestFleet } from '../fleet/harness.ts';
+import { alternate, Bench, printTable, ratio, spread } from './measure.ts';
 import { smallRepository } from './repositories.ts';
 
 export const TALKER = join(import.meta.dirname, 'talker.mjs');
@@ -15,8 +15,8 @@ export function run(): Promise<void> {
     await bench.settle();
     const { node, status } = await alternate(
       {
-        node: () => timed(() => bench.shell(fleet.folder, 'exec node -e 0')),
-        status: () => timed(() => fleet.ok('status')),
+        node: () => bench.timeNode(fleet.folder, '-e', '0'),
+        status: () => bench.timeNode(fleet.folder, FLEET, 'status'),
       },
       15,
     );

@@ -1,6 +1,6 @@
 import { cpus, totalmem } from 'node:os';
 
-const usual = ['start', 'agents', 'landing', 'footprint', 'editor', 'routing'];
+const usual = ['start', 'graph', 'agents', 'landing', 'footprint', 'editor', 'routing'];
 const all = [...usual, 'faults', 'soak'];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : usual;
 

@@ -1,3 +1,6 @@
+import { spawnSync } from 'node:child_process';
+import { statfsSync } from 'node:fs';
+import { cpus } from 'node:os';
 import { execa } from 'execa';
 import {
   createSandbox,
@@ -6,9 +9,17 @@ import {
   write,
   type Sandbox,
   type ScriptedModel,
+  type Step,
 } from '../rig/index.ts';
 
 export const ROUNDS = Number(process.env.FLEET_BENCH_ROUNDS ?? 5);
+
+/** Milliseconds, and megabytes. */
+export interface Cost {
+  wall: number;
+  cpu: number;
+  disk: number;
+}
 
 export class Bench {
   #briefs = 0;
@@ -30,10 +41,10 @@ export class Bench {
   }
 
   /** A mission that no other shares, in which the agent writes one file. */
-  mission(more = {}) {
+  mission(more = {}, pause: Step[] = []) {
     const id = `m${++this.#briefs}`;
     const brief = `carry out <${id}>`;
-    this.model.script(brief, [write(`${id}.txt`, 'work\n')]);
+    this.model.script(brief, [...pause, write(`${id}.txt`, 'work\n'), ...pause]);
     return { id, brief, ...more };
   }
 
@@ -50,6 +61,29 @@ export class Bench {
 
   shell(cwd: string, script: string) {
     return execa('sh', ['-ec', script], { cwd, env: this.sandbox.env, extendEnv: false, stdin: 'ignore' });
+  }
+
+  /** Milliseconds that Node takes with these arguments, with no shell around it. */
+  timeNode(cwd: string, ...args: string[]): Promise<number> {
+    return timed(async () => {
+      const { status, stderr } = spawnSync(process.execPath, args, { cwd, env: this.sandbox.env });
+      if (status !== 0) throw new Error(String(stderr));
+    });
+  }
+
+  /** What `work` gives, with the machine's CPU time and the disk that it and its background work took. */
+  async withCost(work: () => Promise<number>): Promise<Cost> {
+    const used = () => {
+      const { blocks, bfree, bsize } = statfsSync(this.sandbox.root);
+      const cpu = cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys, 0);
+      return { cpu, disk: ((blocks - bfree) * bsize) / 2 ** 20 };
+    };
+    await this.settle();
+    const before = used();
+    const wall = await work();
+    await this.settle();
+    const after = used();
+    return { wall, cpu: after.cpu - before.cpu, disk: after.disk - before.disk };
   }
 
   /** Waits for Fleet's background work, and for the disk, so that neither slows the next measurement. */
@@ -84,12 +118,20 @@ export function spread(samples: number[], unit = 'ms'): string {
 
 export const ratio = (slow: number[], fast: number[]) => `${(median(slow) / median(fast)).toFixed(2)}×`;
 
+export const walls = (costs: Cost[]) => costs.map(({ wall }) => wall);
+
+/** The cells for CPU time and disk. */
+export const expense = (costs: Cost[]) => [
+  `${(median(costs.map(({ cpu }) => cpu)) / 1000).toFixed(1)} s`,
+  `${Math.round(median(costs.map(({ disk }) => disk)))} MB`,
+];
+
 /** Takes turns between the sides, so that a slow minute of the machine hits them alike. */
-export async function alternate<Side extends string>(
-  sides: Record<Side, () => Promise<number>>,
+export async function alternate<Side extends string, Sample = number>(
+  sides: Record<Side, () => Promise<Sample>>,
   rounds = ROUNDS,
 ) {
-  const samples = {} as Record<Side, number[]>;
+  const samples = {} as Record<Side, Sample[]>;
   for (let round = 0; round < rounds; round++) {
     for (const side in sides) (samples[side] ??= []).push(await sides[side]());
   }

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { TestFleet } from '../fleet/harness.ts';
 import { launchEditor } from '../rig/editor/index.ts';
 import { eventually } from '../rig/index.ts';
-import { alternate, Bench, printTable, ratio, spread, timed } from './measure.ts';
+import { alternate, Bench, expense, printTable, ratio, spread, timed, walls } from './measure.ts';
 import { largeRepository, NPM_SETUP } from './repositories.ts';
+import { usualWay } from './usual-way.ts';
 
 /** From Run to Claude Code's first model request on the large repository, beside a plain script. */
 export function run(): Promise<void> {
@@ -12,19 +12,11 @@ export function run(): Promise<void> {
     const fleet = new TestFleet(bench.sandbox, repo);
     const configure = (spares, ...missions) =>
       fleet.configure({ worktree: { ...NPM_SETUP, spares }, missions });
-    const worktreeOf = ({ id }) => join(bench.sandbox.root, id);
-    const addWorktree = (mission) =>
-      bench.shell(repo, `git worktree add -q -b ${mission.id} ${worktreeOf(mission)}`);
-    const setUpAndStart = (mission) =>
-      bench.shell(
-        worktreeOf(mission),
-        `${NPM_SETUP.setup}; claude -p '${mission.brief}' --permission-mode acceptEdits`,
-      );
+    const { addWorktree, setUpAndRun, commit } = usualWay(bench, repo);
     const measure = async (start, prepare = async (_mission) => void _mission) => {
       const mission = bench.mission();
       await prepare(mission);
-      await bench.settle();
-      return bench.untilRequest(mission, () => start(mission));
+      return bench.withCost(() => bench.untilRequest(mission, () => start(mission)));
     };
     const withFleet = (spares) => () =>
       measure(
@@ -36,8 +28,8 @@ export function run(): Promise<void> {
     configure(0);
     await fleet.ok('quota');
     const cold = await alternate({
-      usual: () => measure((mission) => addWorktree(mission).then(() => setUpAndStart(mission))),
-      checkedOut: () => measure(setUpAndStart, async (mission) => void (await addWorktree(mission))),
+      usual: () => measure((mission) => addWorktree(mission).then(() => setUpAndRun(mission))),
+      checkedOut: () => measure(setUpAndRun, async (mission) => void (await addWorktree(mission))),
       noSpare: withFleet(0),
     });
 
@@ -50,10 +42,10 @@ export function run(): Promise<void> {
       {
         usual: async () => {
           const [first, second] = [bench.mission(), bench.mission()];
-          await addWorktree(first).then(() => setUpAndStart(first));
-          await bench.shell(worktreeOf(first), 'git add -A; git commit -qm work');
-          await bench.shell(repo, `git worktree add -q -b ${second.id} ${worktreeOf(second)} ${first.id}`);
-          await setUpAndStart(second);
+          await addWorktree(first).then(() => setUpAndRun(first));
+          await commit(first);
+          await addWorktree(second, first.id);
+          await setUpAndRun(second);
           return bench.requests(second)[0].time - bench.requests(first).at(-1).time;
         },
         fleet: async () => {
@@ -82,21 +74,31 @@ export function run(): Promise<void> {
             .hover()
             .then(() => button.isVisible()),
         );
-        const ms = await bench.untilRequest(mission, () => button.click());
-        await editor.waitForState(mission.id, 'done');
-        return ms;
+        return bench.withCost(async () => {
+          const ms = await bench.untilRequest(mission, () => button.click());
+          await editor.waitForState(mission.id, 'done');
+          return ms;
+        });
       },
     });
     await editor.quit();
 
-    const row = (name, samples) => [
+    const row = (name, costs) => [
       name,
-      spread(samples),
-      ratio(cold.usual, samples),
-      ratio(cold.checkedOut, samples),
+      spread(walls(costs)),
+      ratio(walls(cold.usual), walls(costs)),
+      ratio(walls(cold.checkedOut), walls(costs)),
+      ...expense(costs),
     ];
     printTable(
-      ['Run to first model request', 'Time', 'Faster than the script', 'Faster than with the checkout made'],
+      [
+        'Run to first model request',
+        'Time',
+        'Faster than the script',
+        'Faster than with the checkout made',
+        'CPU time',
+        'Disk added',
+      ],
       row('Script: worktree, setup, CLI', cold.usual),
       row('Script, with the checkout made beforehand', cold.checkedOut),
       row('Fleet in the editor, spare ready', sidebar),
