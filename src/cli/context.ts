@@ -15,9 +15,9 @@ export interface Cli {
 export async function withFleet(
   { programs }: Cli,
   use: (session: FleetSession) => Promise<void> | void,
-  { schedules = false } = {},
+  { schedules = false, isAboutToRun = false } = {},
 ): Promise<void> {
-  const session = await openFleet(await locateFleet(process.cwd()), { programs, schedules });
+  const session = await openFleet(await locateFleet(process.cwd()), { programs, schedules, isAboutToRun });
   try {
     await use(session);
   } finally {

@@ -87,18 +87,22 @@ export function runAndWait(
   goal: 'run' | 'merge' = 'run',
 ): Promise<void> {
   const { output } = cli;
-  return withFleet(cli, async (session) => {
-    await takeConfigAsItIs(cli, session);
-    const missions = await followMissions(output, session, queue(session));
-    const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
-    for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
-    output.result(fleetDocument(session.snapshot));
-    const isThere = (mission: MissionView): boolean =>
-      goal === 'run' ? hasSucceeded(mission) : mission.state === 'merged';
-    const failed = missions.find(({ state }) => state === 'failed');
-    if (failed) output.line(output.paint('dim', `For the whole story: fleet logs ${quote([failed.id])}`));
-    if (!missions.every(isThere)) process.exitCode = 1;
-  });
+  return withFleet(
+    cli,
+    async (session) => {
+      await takeConfigAsItIs(cli, session);
+      const missions = await followMissions(output, session, queue(session));
+      const report = [...missionTable(output, missions), ...missions.flatMap((it) => remarks(output, it))];
+      for (const line of missions.length > 0 ? report : [`Nothing to ${goal}.`]) output.line(line);
+      output.result(fleetDocument(session.snapshot));
+      const isThere = (mission: MissionView): boolean =>
+        goal === 'run' ? hasSucceeded(mission) : mission.state === 'merged';
+      const failed = missions.find(({ state }) => state === 'failed');
+      if (failed) output.line(output.paint('dim', `For the whole story: fleet logs ${quote([failed.id])}`));
+      if (!missions.every(isThere)) process.exitCode = 1;
+    },
+    { isAboutToRun: true },
+  );
 }
 
 /** Shows the queued missions until none can go further, and gives them as they then stand. */

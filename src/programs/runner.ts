@@ -13,9 +13,9 @@ async function carryOut(orders: JobOrders): Promise<void> {
     case 'run':
       return carryOutRun(job, location, orders, loadAdapter);
     case 'spare':
-      return job.carryOut(() => prepareSpare(location, orders));
+      return job.carryOut(() => prepareSpare(location, orders.worktree, orders));
     case 'removal':
-      return job.carryOut(() => retireWorktree(location, orders));
+      return job.carryOut(() => retireWorktree(job, orders));
     case 'pull-requests': {
       const { makeRound } = await import('../core/pull-requests/round.ts');
       const { builtInStartupFiles } = await import('../adapters/startup-files.ts');

@@ -116,16 +116,18 @@ describe('worktrees and branches', () => {
     const missions = [
       { id: 'L', brief: 'side L' },
       { id: 'R', brief: 'side R' },
-      mission('J', { depends: ['L', 'R'] }),
+      mission('J', { depends: ['L', 'R'], branch: 'joined' }),
     ];
     const fleet = await rig.fleet({ missions });
     await fleet.ok('run', 'L', 'R');
+    // Work is merged into a branch that exists by way of its worktree.
+    await fleet.git('branch', 'joined', 'fleet/L');
     fleet.write({
       '.git/hooks/post-checkout': '#!/bin/sh\ntouch "$(git rev-parse --git-path index.lock)"\n',
     });
-    await fleet.fails(1, 'run');
+    assert.match(await fleet.fails(1, 'run'), /git merge failed/);
     await fleet.ok('run');
-    assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/J'), 'L.txt\nR.txt\nwork.txt');
+    assert.equal(await fleet.git('diff', '--name-only', 'main', 'joined'), 'L.txt\nR.txt\nwork.txt');
   });
 
   it('discards a mission, keeps its work under a ref, and flags its dependant', async () => {

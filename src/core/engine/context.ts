@@ -2,12 +2,14 @@ import type { Registry } from '../accounts/registry.ts';
 import type { FleetLocation } from '../location.ts';
 import type { Journal } from '../state/journal.ts';
 import type { ConfigSource } from './config-source.ts';
+import type { Launcher } from './launcher.ts';
 
 /** What the parts of one engine stand on. */
 export interface EngineContext {
   location: FleetLocation;
   /** The folder of the built programs. */
   programs: string;
+  launcher: Launcher;
   journal: Journal;
   source: ConfigSource;
   registry: Registry;

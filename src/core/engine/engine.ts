@@ -14,6 +14,7 @@ import type { EngineContext } from './context.ts';
 import type { EngineParts } from './handler.ts';
 import type { Order } from './host.ts';
 import type { JobHandle } from './job-handle.ts';
+import { Launcher } from './launcher.ts';
 import { ProbeSchedule } from './probe-schedule.ts';
 import { MergeQueue } from './merge-queue.ts';
 import { MergeWatch } from './merge-watch.ts';
@@ -27,6 +28,8 @@ export interface EngineOptions {
   /** The folder of the built programs. */
   programs: string;
   catalog: Catalog;
+  /** Set by a command that is about to queue missions, so that the first of them starts sooner. */
+  isAboutToRun?: boolean;
 }
 
 /** A window, a command or the stand-by. */
@@ -52,26 +55,34 @@ export class Engine {
 
   /** The caller holds the fleet's lock. */
   static async open(location: FleetLocation, options: EngineOptions): Promise<Engine> {
-    const source = await ConfigSource.open(location, cachingParser(location, options));
-    const engine = new Engine(location, options.programs, source);
+    const launcher = new Launcher(location, options.programs);
+    if (options.isAboutToRun) launcher.warmUp();
+    const engine = await ConfigSource.open(location, cachingParser(location, options))
+      .then((source) => new Engine(location, { programs: options.programs, launcher, source }))
+      .catch((error: unknown) => {
+        launcher.coolDown();
+        throw error;
+      });
     await Promise.all(engine.handles().map(({ found }) => found));
     const { mergeWatch, exclusively, onFault } = engine.parts;
     await exclusively(() => mergeWatch.look()).catch(onFault);
     return engine;
   }
 
-  private constructor(location: FleetLocation, programs: string, source: ConfigSource) {
+  private constructor(
+    location: FleetLocation,
+    opened: Pick<EngineContext, 'programs' | 'launcher' | 'source'>,
+  ) {
     const onChange = (): void => void (this.wakeUp ??= setImmediate(() => this.refresh()));
     const onFault = (error: unknown): void => this.noteFault(error);
     const context: EngineContext = {
+      ...opened,
       location,
-      programs,
       onChange,
       onFault,
       exclusively: oneAtATime(),
       journal: new Journal(location.stateDir, onChange),
-      source,
-      registry: new Registry(location, programs, onChange, onFault),
+      registry: new Registry(location, opened.programs, onChange, onFault),
     };
     // First, since it may fail to write, and then nothing must be left following a job.
     const runs = new Runs(context);
@@ -125,6 +136,7 @@ export class Engine {
     const { journal, source, registry, mergeWatch, exclusively } = this.parts;
     this.closed = true;
     source.close();
+    this.parts.launcher.coolDown();
     this.parts.mergeQueue.pullRequests.close();
     await Promise.all([registry.close(), commands]);
     await Promise.all([mergeWatch.close(), exclusively(() => Promise.resolve())]);
@@ -156,11 +168,12 @@ export class Engine {
     const { journal } = this.parts;
     const isQueued = [...journal.state.missions.values()].some(({ state }) => state === 'queued');
     if (isQueued) this.parts.probes.beforePlacing();
-    let decisions = schedule(this.situation());
-    while (this.carryOut(decisions)) decisions = schedule(this.situation());
-    this.parts.mergeQueue.advance();
-    this.parts.mergeWatch.compare();
     this.parts.pool.removeDue();
+    let decisions = this.decide();
+    while (this.carryOut(decisions)) decisions = this.decide();
+    this.parts.mergeQueue.advance();
+    this.parts.launcher.coolDown();
+    this.parts.mergeWatch.compare();
     const waits = [...decisions.values()].filter((decision) => decision.kind === 'wait');
     this.nextStart.set(waits.reduce((soonest, { until = Infinity }) => Math.min(soonest, until), Infinity));
 
@@ -176,6 +189,10 @@ export class Engine {
     if (journal.state.hasRun && (this.parts.runs.handles.size > 0 || waits.length === 0))
       this.parts.pool.replenish();
     this.nextLook.set(this.parts.probes.inTheBackground(waits.length > 0), { punctual: false });
+  }
+
+  private decide(situation = this.situation()): Map<string, Decision> {
+    return this.parts.pool.holdForSpares(schedule(situation));
   }
 
   private situation(): Situation {
@@ -217,7 +234,7 @@ export class Engine {
       accounts: viewAccounts(ships, now),
       missions: viewMissions({
         location,
-        decisions: schedule(situation),
+        decisions: this.decide(situation),
         held: orderLandings(journal.state.missions).held,
         verifying: this.parts.mergeQueue.handle?.status.verifying ?? [],
         clashes: describeClashes(journal.state.missions),

@@ -1,50 +1,15 @@
-import { closeSync, existsSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deferred } from '../adapter/deferred.ts';
-import { FleetError } from '../errors.ts';
-import { makePrivateFolder, randomId, readJson } from '../files.ts';
+import { readJson } from '../files.ts';
 import { firstLine, lastLines } from '../format.ts';
 import { openPeer, type Peer } from '../ipc/peer.ts';
-import { connect, newSocketPath, removeSocket } from '../ipc/socket.ts';
+import { connect, removeSocket } from '../ipc/socket.ts';
 import type { FleetLocation } from '../location.ts';
-import { startDetached } from '../process/detach.ts';
 import { isRunnerAlive, sweep } from '../process/sweep.ts';
-import {
-  jobFile,
-  type EngineMethods,
-  type JobOrders,
-  type JobSpec,
-  type JobStatus,
-  type RunnerMethods,
-} from '../runner/protocol.ts';
+import { jobFile, type EngineMethods, type JobStatus, type RunnerMethods } from '../runner/protocol.ts';
 import { Secrets } from '../secrets.ts';
 import type { JobRef } from '../state/records.ts';
-
-/** Starts a runner. It gets its orders only after `journal` has noted it, so none ever works unrecorded. */
-export function launchJob(
-  location: FleetLocation,
-  programs: string,
-  spec: JobSpec,
-  journal: (job: JobRef) => void,
-  environment?: NodeJS.ProcessEnv,
-): void {
-  const jobId = randomId();
-  const socket = newSocketPath(location.home);
-  const log = jobFile(location, jobId, 'log');
-  const cwd = makePrivateFolder(dirname(log));
-  const output = openSync(log, 'a', 0o600);
-  const runner = startDetached(programs, 'runner', { cwd, jobId, environment, output });
-  closeSync(output);
-  try {
-    if (!runner.pid)
-      throw new FleetError('Fleet could not start a process. The machine may be out of memory.');
-    journal({ id: jobId, pid: runner.pid, socket });
-    runner.stdin?.write(JSON.stringify({ ...spec, jobId, socket, location } satisfies JobOrders));
-  } finally {
-    runner.stdin?.end();
-  }
-}
 
 export interface JobWatcher {
   onChange(): void;
@@ -54,7 +19,7 @@ export interface JobWatcher {
   onFault(error: unknown): void;
 }
 
-const FIRST_RETRY_MS = 25;
+const FIRST_RETRY_MS = 10;
 const LAST_RETRY_MS = 500;
 const AFTER_FAULT_MS = 2000;
 
@@ -65,6 +30,8 @@ export class JobHandle {
   /** Resolves once it is known whether the runner lives, and its end is dealt with if not. */
   readonly found: Promise<void>;
   readonly ended: Promise<void>;
+  /** When this engine began to follow it. */
+  readonly since = Date.now();
   private readonly letGo = new AbortController();
 
   constructor(

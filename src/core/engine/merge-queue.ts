@@ -8,7 +8,7 @@ import { landsWhole, targetOf, type Batch, type MissionRecord } from '../state/r
 import { noteIn } from '../state/transcript-writer.ts';
 import { savedRef } from '../worktrees/work.ts';
 import type { EngineContext } from './context.ts';
-import { JobHandle, launchJob } from './job-handle.ts';
+import { JobHandle } from './job-handle.ts';
 import type { Pool } from './pool.ts';
 import { PullRequests } from './pull-requests.ts';
 
@@ -64,8 +64,8 @@ export class MergeQueue {
   }
 
   launch(spec: LandingSpec | RoundSpec, ids: string[], tasks?: Batch['tasks']): void {
-    const { location, programs, journal } = this.context;
-    launchJob(location, programs, spec, (job) => {
+    const { launcher, journal } = this.context;
+    launcher.launch(spec, (job) => {
       const batch = { job, target: spec.target, ids, tasks };
       journal.record({ type: 'batch', batch });
       this.watch(batch);

@@ -1,12 +1,16 @@
-import type { JobStatus, RemovalSpec, SpareSpec } from '../runner/protocol.ts';
-import type { JobRef, PoolEntry } from '../state/records.ts';
+import type { Decision } from '../routing/scheduler.ts';
+import type { JobStatus, RemovalSpec, SpareOrders, SpareSpec } from '../runner/protocol.ts';
+import { isMerging, type JobRef, type PoolEntry } from '../state/records.ts';
 import { dropCopy } from '../state/recovery.ts';
 import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
 import type { EngineContext } from './context.ts';
-import { JobHandle, launchJob } from './job-handle.ts';
+import { JobHandle } from './job-handle.ts';
 
 type Chore = Extract<PoolEntry, { job: JobRef }>;
+
+/** A spare that takes longer than this may have hung, so no mission waits for it any more. */
+const SPARE_PATIENCE_MS = 5 * 60_000;
 
 /** The worktrees that belong to no mission: spares made ahead of need, and those on their way out. */
 export class Pool {
@@ -26,6 +30,28 @@ export class Pool {
     return this.inState('ready').find((spare) => this.isOurs(spare)) ?? this.reserve();
   }
 
+  /** Has a mission that could start wait for a spare that is under way, rather than do the same work again. */
+  holdForSpares(decisions: Map<string, Decision>): Map<string, Decision> {
+    const { missions } = this.context.journal.state;
+    const deadlines = this.coming()
+      .map((worktree) => (this.handles.get(worktree)?.since ?? 0) + SPARE_PATIENCE_MS)
+      .filter((deadline) => deadline > Date.now());
+    if (deadlines.length === 0) return decisions;
+
+    const homeless = [...decisions].filter(
+      ([id, { kind }]) => kind === 'place' && !missions.get(id)?.worktree,
+    );
+    const waits = homeless
+      .slice(this.inState('ready').length)
+      .flatMap(([id], index): [string, Decision][] => {
+        const until = deadlines[index];
+        return until
+          ? [[id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until }]]
+          : [];
+      });
+    return new Map([...decisions, ...waits]);
+  }
+
   /** Brings the number of spares to what the config asks for. */
   replenish(): void {
     const { journal, source } = this.context;
@@ -35,19 +61,26 @@ export class Pool {
     const ready = this.inState('ready');
     const wanted = source.config.worktree.spares;
     for (const worktree of ready.slice(wanted)) this.retire(worktree);
-    for (let count = ready.length + this.inState('preparing').length; count < wanted; count++) {
-      this.start('preparing', { kind: 'spare', worktree: this.reserve(), settings: source.settings });
-    }
+    // Recycling takes a fraction of the work of a new worktree.
+    const returning = [...journal.state.missions.values()].filter((it) => it.worktree && isMerging(it));
+    for (let lack = this.shortfall() - returning.length; lack > 0; lack--)
+      this.start({ kind: 'spare', worktree: this.reserve(), ...this.spareOrders() });
   }
 
-  /** Removes a worktree in the background, unless something in it would be lost. */
-  retire(worktree: string, savedAs?: string): void {
+  /** Removes or recycles a worktree in the background, unless something in it would be lost. */
+  retire(worktree: string, savedAs?: string, { recycle = false } = {}): void {
     const { journal, source } = this.context;
     if (!this.isOurs(worktree)) return journal.record({ type: 'pool', worktree });
     if (this.isOpenInWindow(worktree)) return this.retireLater(worktree, savedAs);
     dropCopy(worktree);
     const { teardown } = source.config.worktree;
-    this.start('removing', { kind: 'removal', worktree, savedAs, teardown }, savedAs);
+    this.start({
+      kind: 'removal',
+      worktree,
+      savedAs,
+      teardown,
+      asSpare: recycle ? this.spareOrders() : undefined,
+    });
   }
 
   /** Leaves a worktree for `removeDue`, since a command such as `fleet status` must start nothing. */
@@ -64,15 +97,15 @@ export class Pool {
   removeDue(): void {
     for (const [worktree, entry] of this.context.journal.state.pool) {
       if (entry.state === 'kept' && entry.isDue && !this.isOpenInWindow(worktree))
-        this.retire(worktree, entry.savedAs);
+        this.retire(worktree, entry.savedAs, { recycle: this.shortfall() > 0 });
     }
   }
 
   /** Removes a spare or a kept worktree now, or says why it stays. No spare replaces it until a mission runs. */
   async free(worktree: string): Promise<string | undefined> {
     const { journal } = this.context;
-    const before = journal.state.pool.get(worktree)?.state;
-    if (before === 'ready' || before === 'preparing') journal.record({ type: 'spares-cleaned' });
+    if ([...this.inState('ready'), ...this.coming()].includes(worktree))
+      journal.record({ type: 'spares-cleaned' });
     await this.handles.get(worktree)?.ended;
     const entry = journal.state.pool.get(worktree);
     if (entry?.state === 'ready') this.retire(worktree);
@@ -90,10 +123,32 @@ export class Pool {
     return taker && `${taker.mission.id} has taken it`;
   }
 
-  private start(state: Chore['state'], spec: SpareSpec | RemovalSpec, savedAs?: string): void {
-    const { location, programs, journal } = this.context;
-    launchJob(location, programs, spec, (job) => {
-      const entry = { state, job, savedAs };
+  /** How many more spares the config asks for than are ready or under way. */
+  private shortfall(): number {
+    const { journal, source } = this.context;
+    const wanted = journal.state.hasRun ? source.config.worktree.spares : 0;
+    return wanted - this.inState('ready').length - this.coming().length;
+  }
+
+  private coming(): string[] {
+    return this.where(
+      (entry) => entry.state === 'preparing' || (entry.state === 'removing' && entry.recycles),
+    );
+  }
+
+  private spareOrders(): SpareOrders {
+    const { journal, source } = this.context;
+    const isUrgent = [...journal.state.missions.values()].some((it) => it.state === 'queued' && !it.worktree);
+    return { settings: source.settings, isUrgent };
+  }
+
+  private start(spec: SpareSpec | RemovalSpec): void {
+    const { launcher, journal } = this.context;
+    launcher.launch(spec, (job) => {
+      const entry: Chore =
+        spec.kind === 'spare'
+          ? { state: 'preparing', job }
+          : { state: 'removing', job, savedAs: spec.savedAs, recycles: spec.asSpare && true };
       journal.record({ type: 'pool', worktree: spec.worktree, entry });
       this.watch(spec.worktree, entry);
     });
@@ -101,7 +156,7 @@ export class Pool {
 
   private watch(worktree: string, chore: Chore): void {
     const { location, journal, onFault } = this.context;
-    const onEnd = async ({ outcome }: JobStatus): Promise<void> => {
+    const onEnd = async ({ outcome, isSpare = chore.state === 'preparing' }: JobStatus): Promise<void> => {
       if (!outcome) await clearStaleLocks(worktree);
       const reason = outcome?.reason ?? 'its removal was cut short';
       const kept =
@@ -110,7 +165,7 @@ export class Pool {
       journal.record({
         type: 'pool',
         worktree,
-        entry: chore.state === 'preparing' ? { state: 'ready' } : kept,
+        entry: isSpare ? { state: 'ready' } : kept,
       });
       this.handles.delete(worktree);
     };
@@ -124,9 +179,11 @@ export class Pool {
   }
 
   private inState(state: PoolEntry['state']): string[] {
-    return [...this.context.journal.state.pool]
-      .filter(([, entry]) => entry.state === state)
-      .map(([path]) => path);
+    return this.where((entry) => entry.state === state);
+  }
+
+  private where(test: (entry: PoolEntry) => unknown): string[] {
+    return [...this.context.journal.state.pool].filter(([, entry]) => test(entry)).map(([path]) => path);
   }
 
   private isOurs(worktree: string): boolean {

@@ -18,7 +18,7 @@ import { clearStaleLocks, isCheckedOut } from '../worktrees/checkout.ts';
 import { savedRef, saveWork } from '../worktrees/work.ts';
 import { aftermath } from './aftermath.ts';
 import type { EngineContext } from './context.ts';
-import { JobHandle, launchJob } from './job-handle.ts';
+import { JobHandle } from './job-handle.ts';
 
 /** A runner gets this long to stop in good order. What is left of five seconds is for the sweep. */
 const STOP_PATIENCE_MS = 3500;
@@ -39,7 +39,7 @@ export class Runs {
   }
 
   start(record: MissionRecord, { ship, level, model, metered, reason }: Place, worktree: string): void {
-    const { location, programs, journal, source } = this.context;
+    const { location, launcher, journal, source } = this.context;
     const { key, mission, unattended, errand, work, messages } = record;
     const origin = originFor(record, journal.state.missions);
     const spec: RunSpec = {
@@ -55,7 +55,7 @@ export class Runs {
       if (record.run) this.watch(record, record.run);
       copyRecord(location, record);
     };
-    launchJob(location, programs, spec, begin, this.environments.get(mission.id));
+    launcher.launch(spec, begin, this.environments.get(mission.id));
   }
 
   /** Fails a queued mission that no ship can take. */
@@ -79,9 +79,9 @@ export class Runs {
     await this.enforceStop(handle);
   }
 
-  /** Until when some run needs the machine for its start. Not every adapter shows when that is over. */
+  /** Until when some run needs the machine for its start. */
   startingUntil(): number {
-    const starting = [...this.handles].filter(([, { status }]) => !status.hasAnswered);
+    const starting = [...this.handles].filter(([, { status }]) => !status.hasStarted);
     const times = starting.map(([id]) => this.context.journal.state.missions.get(id)?.run?.startedAt ?? 0);
     return Math.max(0, ...times) + LONGEST_START_MS;
   }

@@ -3,7 +3,7 @@ import { git } from '../git/git.ts';
 import { userHooks } from '../git/hooks.ts';
 import { branchTip, readHead } from '../git/refs.ts';
 import { hasStagedChanges, operationUnderWay } from '../git/status.ts';
-import { commitLimit } from '../runner/commit.ts';
+import { commitLimit } from '../runner/checks.ts';
 import type { Job } from '../runner/job.ts';
 import { ensureLinked, isCheckedOut } from '../worktrees/checkout.ts';
 import { noteCopiedSecrets } from '../worktrees/include.ts';

@@ -1,10 +1,10 @@
 import { FleetError } from '../errors.ts';
 import { listSome } from '../format.ts';
-import { git, tryGit } from '../git/git.ts';
+import { commitTree } from '../git/commit-tree.ts';
 import { isAncestor } from '../git/refs.ts';
 import { describeFailure, type ShellResult } from '../process/shell.ts';
-import { checkOf } from '../runner/checks.ts';
-import { commitLimit, commitMessage } from '../runner/commit.ts';
+import { checkOf, commitLimit } from '../runner/checks.ts';
+import { commitMessage } from '../runner/commit.ts';
 import { tryInDock } from '../runner/dock.ts';
 import type { Ending, Job } from '../runner/job.ts';
 import { paragraphs } from '../runner/prompts.ts';
@@ -110,7 +110,7 @@ export class Lander {
     return stack;
   }
 
-  private async commit(
+  private commit(
     { mission, work, tip }: Vetted,
     tree: string,
     parent: string,
@@ -119,12 +119,8 @@ export class Lander {
     const message = squash
       ? commitMessage(mission, work.summary ?? '')
       : paragraphs(`Merge branch '${work.branch}'`, missionTrailer(mission));
-    const parents = (squash ? [parent] : [parent, tip]).flatMap((commit) => ['-p', commit]);
-    // Unlike `git commit`, commit-tree does not read this setting itself.
-    const signs =
-      (await tryGit(this.checkout, ['config', '--type=bool', 'commit.gpgSign'])).stdout === 'true';
-    const options = { input: `${message}\n`, signal: commitLimit(this.job) };
-    return git(this.checkout, ['commit-tree', ...(signs ? ['--gpg-sign'] : []), ...parents, tree], options);
+    const parents = squash ? [parent] : [parent, tip];
+    return commitTree(this.checkout, { tree, parents, message }, commitLimit(this.job));
   }
 
   /** Runs each of the missions' checks on `head`. Gives a verdict unless all pass. */

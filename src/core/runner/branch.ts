@@ -3,24 +3,14 @@ import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
 import { git } from '../git/git.ts';
 import { NO_HOOKS } from '../git/hooks.ts';
-import {
-  branchTip,
-  independentCommits,
-  isAncestor,
-  resolveCommit,
-  tryCreateBranch,
-  whereCheckedOut,
-} from '../git/refs.ts';
-import type { Origin, Work } from '../state/records.ts';
+import { branchTip, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
+import type { Origin } from '../state/records.ts';
 import { checkOut, ensureLinked, isCheckedOut } from '../worktrees/checkout.ts';
 import { committedPart, savedRef } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
+import { findFoundation, mergeCleanHeads } from './foundation.ts';
 
 const NAMES_TO_TRY = 50;
-
-export function originRevision(origin: Origin): string {
-  return 'target' in origin ? `refs/heads/${origin.target}` : origin.commit;
-}
 
 /** Puts a new mission's worktree on its branch, and notes what has yet to be merged in. Gives the branch's name. */
 export async function startBranch(run: RunContext): Promise<string> {
@@ -30,13 +20,14 @@ export async function startBranch(run: RunContext): Promise<string> {
 
   const { heads, builtOn } = await findFoundation(run);
   const existing = mission.branch && (await tipToContinue(checkout, mission.branch, origin));
-  const [start = '', ...toMerge] = existing ? [existing, ...heads] : heads;
+  const [start = '', ...toMerge] = existing ? [existing, ...heads] : await mergeCleanHeads(run, heads);
 
   run.warn(...(await checkOut(location, worktree, start, job.signal)));
   const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
   await attach(worktree, branch);
 
+  run.isUnworked = toMerge.length === 0;
   run.establish({
     branch,
     ownsBranch: !existing,
@@ -51,28 +42,6 @@ export async function startBranch(run: RunContext): Promise<string> {
 export async function catchUp(run: RunContext): Promise<void> {
   const { heads, builtOn } = await findFoundation(run);
   if (heads.join() !== run.work.base) run.establish({ toMerge: heads, builtOn, base: undefined });
-}
-
-/** The commits that hold the target's tip and all of the prerequisites' work. */
-async function findFoundation({
-  location: { checkout },
-  spec,
-}: RunContext): Promise<{ heads: string[]; builtOn: Work['builtOn'] }> {
-  const { origin, prerequisites } = spec;
-  const unmerged = prerequisites.flatMap(({ id, branch, tip }) => (branch && tip ? { id, branch, tip } : []));
-  const [originTip, ...tips] = await Promise.all([
-    resolveCommit(checkout, originRevision(origin)),
-    // The user may have added commits of their own to a prerequisite's branch.
-    ...unmerged.map(async ({ branch, tip }) => (await branchTip(checkout, branch)) ?? tip),
-  ]);
-  if (!originTip) {
-    const name = 'target' in origin ? origin.target : origin.commit;
-    throw new FleetError(`The target branch "${name}" does not exist. Create it, or change target_branch.`);
-  }
-  return {
-    heads: await independentCommits(checkout, [originTip, ...tips]),
-    builtOn: Object.fromEntries(unmerged.map(({ id, tip }) => [id, tip])),
-  };
 }
 
 /** Brings back a worktree, or a branch, that was deleted by hand. */

@@ -83,3 +83,9 @@ export class Passes {
     return join(makePrivateFolder(join(this.location.stateDir, 'passes')), `${tree}-${shortHash(command)}`);
   }
 }
+
+/** For any git command that runs the user's hooks or signs. */
+export function commitLimit(job: Job): AbortSignal {
+  const limit = timeLimit(10, 'The commit took over ten minutes. A hook, or signing, may wait for input.');
+  return AbortSignal.any([job.signal, limit]);
+}

@@ -8,20 +8,23 @@ import { workFolder, type FleetLocation } from '../location.ts';
 import { runShell, type ShellResult } from '../process/shell.ts';
 import { checkOut, isCheckedOut, ensureLinked } from '../worktrees/checkout.ts';
 import { copyIncluded } from '../worktrees/include.ts';
+import { keepFreshGitState, scrub, sealSetup } from '../worktrees/recycling.ts';
 import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
+import { updateStamp } from '../worktrees/stamp.ts';
 import { saveWork } from '../worktrees/work.ts';
 import { timeLimit } from './checks.ts';
-import type { Ending } from './job.ts';
-import type { RemovalSpec, SpareSpec } from './protocol.ts';
+import type { Ending, Job } from './job.ts';
+import type { RemovalSpec, SpareOrders } from './protocol.ts';
 
 const TEARDOWN_LIMIT_MIN = 5;
 
 export async function prepareSpare(
   location: FleetLocation,
-  { worktree, settings }: SpareSpec,
+  worktree: string,
+  { settings, isUrgent }: SpareOrders,
 ): Promise<Ending> {
-  setPriority(constants.priority.PRIORITY_LOW);
+  if (!isUrgent) setPriority(constants.priority.PRIORITY_LOW);
   const target = settings.merge.target_branch;
   const commit =
     (target && (await branchTip(location.checkout, target))) || (await readHead(location.checkout)).commit;
@@ -41,17 +44,22 @@ export async function prepareSpare(
   await ensureSetup({ location, worktree, settings: settings.worktree, cleanAt: commit, run });
   // Settles the files that are as new as the index, which every later status would have to read.
   await git(worktree, ['update-index', '-q', '--refresh', '--force-write-index']);
+  await keepFreshGitState(worktree);
+  await sealSetup(worktree);
   return { state: 'done' };
 }
 
+/** Removes a worktree that its mission has let go of, or makes a spare of it. */
 export async function retireWorktree(
-  location: FleetLocation,
-  { worktree, teardown, savedAs }: RemovalSpec,
+  job: Job,
+  { worktree, teardown, savedAs, asSpare }: RemovalSpec,
 ): Promise<Ending> {
+  const { location } = job;
   const cwd = workFolder(location, worktree);
   if (teardown && existsSync(cwd)) {
     const signal = timeLimit(TEARDOWN_LIMIT_MIN, 'teardown took over five minutes');
     const { ok, ending } = await runShell(teardown, { cwd, env: worktreeVariables(worktree), signal });
+    updateStamp(worktree, { setup: undefined });
     if (!ok) throw new FleetError(`teardown failed with ${ending}`);
   }
   await ensureLinked(location, worktree);
@@ -60,6 +68,12 @@ export async function retireWorktree(
   // A file that looks like a leftover of setup or verify may be one that the user made meanwhile.
   if (savedAs && isCheckedOut(worktree) && (await listChanges(worktree)).length > 0)
     await saveWork(worktree, savedAs);
+
+  // Whatever keeps it from being scrubbed, such as a folder that may not be read, goes with it.
+  if (asSpare && (await scrub(worktree).catch(() => false))) {
+    job.reporter.record({ isSpare: true });
+    return prepareSpare(location, worktree, asSpare);
+  }
   await removeWorktree(location, worktree);
   return { state: 'done' };
 }

@@ -11,9 +11,8 @@ import { ensureLinked } from '../worktrees/checkout.ts';
 import { submodulesWithWork } from '../worktrees/submodules.ts';
 import { isNestedRepository, listWork, stage } from '../worktrees/work.ts';
 import { attach } from './branch.ts';
-import { timeLimit } from './checks.ts';
+import { commitLimit } from './checks.ts';
 import type { RunContext } from './context.ts';
-import type { Job } from './job.ts';
 import { commitRefused, paragraphs } from './prompts.ts';
 
 const SUBJECT_LENGTH = 72;
@@ -66,12 +65,6 @@ export async function commitWork(
   if (fatal) throw gitFailure('commit', stderr);
   const reason = `A git hook refused the commit: ${firstLine(lastLines(output, 1), 200) || 'it gave no reason'}`;
   return { prompt: commitRefused(lastLines(output, 200)), reason };
-}
-
-/** For any git command that runs the user's hooks or signs. */
-export function commitLimit(job: Job): AbortSignal {
-  const limit = timeLimit(10, 'The commit took over ten minutes. A hook, or signing, may wait for input.');
-  return AbortSignal.any([job.signal, limit]);
 }
 
 async function warnOfOtherRepositories(run: RunContext, changes: readonly Change[]): Promise<void> {

@@ -20,6 +20,8 @@ export class RunContext {
   work: Readonly<Work>;
   /** Of the agent's latest turn in this run. */
   lastWords = '';
+  /** Whether this run checked the worktree out, and no agent has worked in it yet. */
+  isUnworked = false;
 
   constructor(
     readonly job: Job,

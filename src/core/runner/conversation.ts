@@ -10,6 +10,8 @@ import { approveStartupFiles } from './startup-files.ts';
 import { takeTurn, type TurnParts } from './turn.ts';
 
 const SUMMARY_LENGTH = 20_000;
+/** An agent that is silent for longer waits for its model, and leaves the machine to other work. */
+const START_MS = 1500;
 
 /** The agent's turn ended in any way but success. */
 export class TurnFailed extends FleetError {
@@ -76,7 +78,9 @@ async function admitAgent({ run, loaded, requests }: TurnParts): Promise<void> {
   Object.assign(process.env, run.variables());
   await approveStartupFiles(run, loaded.adapter.startupFiles ?? [], requests);
   if (run.spec.errand) run.establish({ updateTurns: (run.work.updateTurns ?? 0) + 1 });
+  run.isUnworked = false;
   run.enter('agent', 'Starting');
+  setTimeout(() => run.job.reporter.mention({ hasStarted: true }), START_MS);
 }
 
 function resumableConversation({ run, loaded }: TurnParts): string | undefined {

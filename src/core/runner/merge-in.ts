@@ -9,9 +9,9 @@ import { changedFiles } from '../landing/inspect.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { fillSubmodules } from '../worktrees/submodules.ts';
 import { dropLeftovers, listWork, savedRef, saveWork, stage } from '../worktrees/work.ts';
-import { originRevision } from './branch.ts';
-import { commitLimit } from './commit.ts';
+import { commitLimit } from './checks.ts';
 import type { RunContext } from './context.ts';
+import { foundationMessage, originRevision } from './foundation.ts';
 import { resolveConflicts } from './prompts.ts';
 
 /** The run ends with the merge open, for the user to resolve. */
@@ -81,9 +81,7 @@ async function merge(run: RunContext, commit: string): Promise<GitResult> {
     'merge',
     ...whateverTheConfig,
     '-m',
-    run.work.nextBase
-      ? `Bring ${mission.id} up to date with its target`
-      : `Merge the work that ${mission.id} builds on`,
+    run.work.nextBase ? `Bring ${mission.id} up to date with its target` : foundationMessage(mission.id),
     commit,
   ];
   // Setup may have rewritten a file that the merge changes, such as a lockfile.

@@ -48,10 +48,15 @@ export interface Prerequisite {
   summary?: string;
 }
 
-export interface SpareSpec {
+export interface SpareOrders {
+  settings: Settings;
+  /** Whether a queued mission will want it. Otherwise it is made at low priority. */
+  isUrgent: boolean;
+}
+
+export interface SpareSpec extends SpareOrders {
   kind: 'spare';
   worktree: string;
-  settings: Settings;
 }
 
 export interface RemovalSpec {
@@ -60,6 +65,8 @@ export interface RemovalSpec {
   teardown?: string;
   /** The ref that holds the worktree's uncommitted work. */
   savedAs?: string;
+  /** Set to have it recycled instead, where that is possible. */
+  asSpare?: SpareOrders;
 }
 
 /** What a job reports. It is sent to the engine as it changes, and kept in a file for the next engine. */
@@ -72,11 +79,13 @@ export interface JobStatus {
   verifying?: string[];
   /** Of a round of pull requests, by the mission's key. */
   receipts?: Record<string, Receipt>;
+  /** Of a removal: nothing of the mission is left, and the worktree is becoming a spare. */
+  isSpare?: boolean;
   /** The rest is of a run. */
   phase?: Phase;
   activity?: string;
-  /** Set once the agent has begun to answer. */
-  hasAnswered?: boolean;
+  /** Set once the agent has begun to answer, or has had a moment to. */
+  hasStarted?: boolean;
   stalled?: boolean;
   steering?: 'mid-run' | 'after-turn';
   work?: Work;

@@ -38,6 +38,12 @@ export function carryOutRun(
   job.methods.deliver = (messages) => inbox.receive(messages);
   job.methods.answer = ({ requestId, answer, allow }) => requests.answer(requestId, answer, allow);
 
+  // It takes a search of the whole checkout, which should hold up neither the agent's start nor the run's end.
+  let review: Promise<string[]> | undefined;
+  const reviewOnce = (): Promise<string[]> =>
+    (review ??= reviewIncluded(location).catch((error: unknown) => [messageOf(error)]));
+  job.reporter.listeners.add(({ hasStarted }) => hasStarted && void reviewOnce());
+
   async function work(): Promise<Ending> {
     run.log({ type: 'run-started', at: Date.now(), ship: spec.ship.id, reason: spec.reason });
     run.enter('setup', 'Preparing the worktree');
@@ -62,9 +68,7 @@ export function carryOutRun(
         run.note('warning', `The work is in the worktree, but no copy could be saved: ${messageOf(error)}`),
       );
     }
-    // It takes a search of the whole checkout, which the agent's start should not wait for.
-    if (state !== 'stopped' && run.work.branch)
-      run.warn(...(await reviewIncluded(location).catch((error: unknown) => [messageOf(error)])));
+    if (state !== 'stopped' && run.work.branch) run.warn(...(await reviewOnce()));
     run.transcript.flush();
   }
 

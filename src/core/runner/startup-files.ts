@@ -5,8 +5,8 @@ import { guardPathspecs } from '../git/pathspecs.ts';
 import { isMadeBySetup } from '../worktrees/setup.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { digestFiles, isUntouched } from '../worktrees/signature.ts';
-import { originRevision } from './branch.ts';
 import type { RunContext } from './context.ts';
+import { originRevision } from './foundation.ts';
 import type { Requests } from './requests.ts';
 
 /** Packages ship such files by mistake, and no agent looks there. */
@@ -51,6 +51,8 @@ async function changedStartupFiles(run: RunContext, globs: readonly string[]): P
   const forkPoint =
     (await tryGit(worktree, ['merge-base', originRevision(origin), 'HEAD'])).stdout ||
     (run.work.base ?? 'HEAD');
+  // A worktree that nobody has worked in shows its commit, and need not be searched.
+  const range = run.isUnworked ? [forkPoint, 'HEAD'] : [forkPoint];
   const [tracked, untracked] = await Promise.all([
     gitList(run.cwd, [
       'diff',
@@ -58,12 +60,14 @@ async function changedStartupFiles(run: RunContext, globs: readonly string[]): P
       '-z',
       '--no-relative',
       '--diff-filter=d',
-      forkPoint,
+      ...range,
       '--',
       ...pathspecs,
     ]),
     // Ignored files count: an agent loads them all the same.
-    gitList(run.cwd, ['ls-files', '-z', '--full-name', '--others', '--', ...pathspecs, NOT_DEPENDENCIES]),
+    run.isUnworked
+      ? []
+      : gitList(run.cwd, ['ls-files', '-z', '--full-name', '--others', '--', ...pathspecs, NOT_DEPENDENCIES]),
   ]);
   const { included, leftovers } = readStamp(worktree) ?? {};
   return [...tracked, ...untracked.filter((path) => !isMadeBySetup(worktree, path))].filter(

@@ -85,7 +85,7 @@ export async function takeTurn(
       if (overage && event.type === 'tool-result') interrupt(overage);
       const activity = describeActivity(event);
       if (activity && activity !== job.reporter.status.activity)
-        job.reporter.mention({ activity, hasAnswered: true });
+        job.reporter.mention({ activity, hasStarted: true });
     }
   }
 

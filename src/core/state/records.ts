@@ -162,9 +162,9 @@ export interface ActiveRun {
   stopping?: boolean;
 }
 
-/** `savedAs` is the ref that holds what was uncommitted in it. */
+/** `savedAs` is the ref that holds what was uncommitted in it. A removal that `recycles` may end in a spare. */
 export type PoolEntry =
-  | { state: 'preparing' | 'removing'; job: JobRef; savedAs?: string }
+  | { state: 'preparing' | 'removing'; job: JobRef; savedAs?: string; recycles?: boolean }
   | { state: 'ready' }
   /** It could not be removed without a risk to something in it. One that `isDue` is tried again. */
   | { state: 'kept'; reason: string; savedAs?: string; isDue?: boolean };

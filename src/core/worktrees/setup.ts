@@ -41,7 +41,7 @@ export async function ensureSetup({
     if (last.commit === cleanAt) return;
     const holds =
       globs.length > 0 ? last.inputs === (await digestInputs(folder, globs)) : !cleanAt && !merged;
-    if (holds) return;
+    if (holds) return cleanAt ? updateStamp(worktree, { setup: { ...last, commit: cleanAt } }) : undefined;
   }
 
   updateStamp(worktree, { setup: undefined });

@@ -17,8 +17,10 @@ export interface Stamp {
   lacksSubmodules?: boolean;
   /** Of the dock: the ignored files and folders that were there once it was last set up. */
   ignored?: string[];
-  /** The last setup that succeeded. */
-  setup?: { command: string; commit: string; inputs: string };
+  /** Its git folder, once there is a copy of that from before any mission. */
+  freshGitFolder?: string;
+  /** The last setup that succeeded and, if it was a spare's, what it made. */
+  setup?: { command: string; commit: string; inputs: string; made?: Signatures };
   /** When each setup began and ended. That tells the ignored files that it made from an agent's. */
   setupTimes?: [from: number, to: number][];
   /** Files that setup left changed. Untouched, they are not the mission's work. */

@@ -6,12 +6,16 @@ import { listChanges } from '../git/status.ts';
 
 const GITLINK = '160000 ';
 
+export function hasSubmodules(worktree: string): boolean {
+  return existsSync(join(worktree, '.gitmodules'));
+}
+
 /** Gives a warning for each submodule that stays empty: the mission may well not need it. */
 export async function fillSubmodules(
   worktree: string,
   { force, signal }: { force?: boolean; signal?: AbortSignal },
 ): Promise<string[]> {
-  if (!existsSync(join(worktree, '.gitmodules'))) return [];
+  if (!hasSubmodules(worktree)) return [];
   // Unlike --init, this writes nothing to the config that the worktree shares with the user's checkout.
   const update = [
     '-c',

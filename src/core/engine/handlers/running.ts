@@ -8,6 +8,7 @@ import { queueEvents } from './queueing.ts';
 import { messageEvents, steer } from './talking.ts';
 
 export const run: Handler<'run'> = async (engine, { ids, unattended = false, anyway }) => {
+  engine.launcher.warmUp(engine.caller);
   await engine.source.reload();
   await engine.mergeWatch.look();
   const roster = Roster.of(engine);

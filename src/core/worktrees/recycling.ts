@@ -1,0 +1,74 @@
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { gitFolder } from '../git/status.ts';
+import { readStamp, updateStamp } from './stamp.ts';
+import { hasSubmodules } from './submodules.ts';
+import { listUntracked, treeSignature } from './untracked.ts';
+
+/** These tie a worktree's git folder to the repository, and other gits read them at any time. */
+const LINKS = ['commondir', 'gitdir'];
+
+/**
+ * Copies git's state of a worktree that no mission has used. With that index back in place, a forced
+ * checkout rewrites exactly the files that were touched since, whatever the mission did to its own.
+ */
+export async function keepFreshGitState(worktree: string): Promise<void> {
+  updateStamp(worktree, { freshGitFolder: undefined });
+  if (hasSubmodules(worktree)) return;
+  const folder = await gitFolder(worktree);
+  rmSync(copyPath(worktree), { recursive: true, force: true });
+  copyGitState(folder, copyPath(worktree));
+  updateStamp(worktree, { freshGitFolder: folder });
+}
+
+/** Notes what a spare's setup made, so that recycling can show that nothing has touched it. */
+export async function sealSetup(worktree: string): Promise<void> {
+  const { setup, included = {}, leftovers } = readStamp(worktree) ?? {};
+  if (!setup || setup.made || leftovers) return;
+  const paths = (await listUntracked(worktree)).filter((path) => !Object.hasOwn(included, path));
+  const made = Object.fromEntries(paths.map((path) => [path, treeSignature(worktree, path)]));
+  updateStamp(worktree, { setup: { ...setup, made } });
+}
+
+/**
+ * Removes all that a mission left in a worktree, which then needs a checkout. What a spare's setup made
+ * stays if all of it is untouched. Says false, and does nothing, where only a new worktree will do.
+ */
+export async function scrub(worktree: string): Promise<boolean> {
+  const { freshGitFolder: folder, setup, setupTimes } = readStamp(worktree) ?? {};
+  if (!folder || hasSubmodules(worktree) || !(await isGitFolderOf(worktree, folder))) return false;
+
+  const isIntact =
+    setup?.made && Object.entries(setup.made).every(([path, was]) => treeSignature(worktree, path) === was);
+  const kept = isIntact ? { setup, setupTimes } : { setup: undefined, setupTimes: undefined };
+  updateStamp(worktree, { ...kept, checkedOut: false, leftovers: undefined, included: undefined });
+
+  for (const name of readdirSync(folder))
+    if (![...LINKS, 'HEAD'].includes(name)) rmSync(join(folder, name), { recursive: true });
+  copyGitState(copyPath(worktree), folder);
+  // Unlike git clean, this detaches links and junctions without entering them.
+  for (const path of await listUntracked(worktree))
+    if (!Object.hasOwn(kept.setup?.made ?? {}, path)) await rm(join(worktree, path), { recursive: true });
+  return true;
+}
+
+/** An agent may have pointed the worktree at another git folder, or git may have given this one away. */
+async function isGitFolderOf(worktree: string, folder: string): Promise<boolean> {
+  const link = join(folder, 'gitdir');
+  return (
+    existsSync(link) &&
+    resolve(folder, readFileSync(link, 'utf8').trimEnd()) === join(worktree, '.git') &&
+    (await gitFolder(worktree)) === folder
+  );
+}
+
+/** Git judges which files may have changed by the index's own time. */
+function copyGitState(from: string, to: string): void {
+  const filter = (path: string): boolean => path === from || !LINKS.includes(basename(path));
+  cpSync(from, to, { recursive: true, preserveTimestamps: true, filter });
+}
+
+function copyPath(worktree: string): string {
+  return join(dirname(worktree), '.fleet-git');
+}

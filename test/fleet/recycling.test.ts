@@ -1,0 +1,112 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expectExit } from './harness.ts';
+import { mission, useShellRig } from './shell-rig.ts';
+
+describe('spares and recycling', () => {
+  const rig = useShellRig();
+  const inHome = (name) => join(rig.sandbox.home, name);
+  const setups = () => readFileSync(inHome('setups'), 'utf8').trim().split('\n');
+  const SETUP = 'mkdir -p deps/lib; echo 1 > deps/lib/a; echo "${FLEET_MISSION_ID:-spare}" >> "$HOME/setups"';
+  const FILES = {
+    '.gitignore': 'deps\n*.log\n.env\n',
+    'src/a.txt': 'a\n',
+    'src/b.txt': 'b\n',
+    'lock.txt': '1\n',
+  };
+
+  /** All that a mission could learn of a worktree, apart from its path. */
+  async function describeWorktree(worktree) {
+    const script = `
+      find . -path ./.git -prune -o -print | sort | while read -r it; do
+        ls -ld "$it" | cut -c1-10; echo "$it"; if [ -f "$it" ]; then cat "$it"; fi
+      done
+      git ls-files -v; git status --porcelain --ignored; git rev-parse HEAD; git for-each-ref refs/worktree
+      git rev-parse --verify --quiet ORIG_HEAD || true`;
+    return (await execa({ cwd: worktree, env: rig.sandbox.env, extendEnv: false })`sh -ec ${script}`).stdout;
+  }
+
+  /** Runs and merges a mission in a spare, with the pool short of one by the time that it lands. */
+  async function mergeFromSpare(lines, worktree = {}) {
+    const config = (spares) => ({
+      ships: [rig.ship()],
+      worktree: { setup: SETUP, setup_inputs: ['lock.txt'], spares, ...worktree },
+      missions: [mission('first', 'echo > first.txt'), mission('M', 'echo > work.txt', ...lines)],
+    });
+    const fleet = await rig.fleet({}, FILES);
+    fleet.configure(config(1));
+    await fleet.ok('run', 'first').then(rig.quiet);
+    await fleet.ok('run', 'M').then(rig.quiet);
+    const used = (await fleet.mission('M')).worktree;
+    const merge = async (spares) => {
+      fleet.configure(config(spares));
+      await fleet.ok('merge', 'M').then(rig.quiet);
+    };
+    return { fleet, used, merge };
+  }
+
+  it("leaves no trace of a mission, and keeps what a spare's setup made", async () => {
+    const outside = inHome('outside');
+    rig.sandbox.write(outside, { sentinel: '' });
+    const { used, merge } = await mergeFromSpare([
+      'echo secret > .env; echo noise > src/run.log; mkdir -p empty/folder; mkfifo src/pipe',
+      'ln -s "$HOME/outside" link.log; mkdir src/.git; chmod 444 src/a.txt',
+      'git update-index --skip-worktree src/b.txt; echo hidden > src/b.txt',
+      'git update-ref refs/worktree/mine HEAD; git update-ref ORIG_HEAD HEAD',
+    ]);
+    const before = setups();
+    await merge(3);
+
+    assert.deepEqual(setups(), [...before, 'spare']);
+    const fresh = used.replace(/\d+(?=\/[^/]+$)/, '4');
+    assert.equal(await describeWorktree(used), await describeWorktree(fresh));
+    assert.ok(existsSync(join(used, 'work.txt')) && existsSync(join(outside, 'sentinel')));
+  });
+
+  for (const [name, line, worktree] of [
+    ['changed a file of it', 'echo 2 > deps/lib/a'],
+    ['added to it', 'echo > deps/lib/extra'],
+    ['removed it', 'rm -r deps'],
+    ['changed an input', 'echo 2 > lock.txt'],
+    ['has a teardown', 'true', { teardown: 'true' }],
+  ]) {
+    it(`runs setup again after a mission that ${name}`, async () => {
+      const { used, merge } = await mergeFromSpare([line], worktree);
+      const before = setups();
+      await merge(2);
+      assert.deepEqual(setups(), [...before, 'spare']);
+      assert.equal(readFileSync(join(used, 'deps/lib/a'), 'utf8'), '1\n');
+      assert.ok(!existsSync(join(used, 'deps/lib/extra')));
+    });
+  }
+
+  it('removes the worktree when there are spares enough', async () => {
+    const { used, merge } = await mergeFromSpare([]);
+    await merge(1);
+    assert.ok(!existsSync(used));
+  });
+
+  it("never takes the user's own git folder for the worktree's", async () => {
+    const teardown = 'echo "gitdir: $(git rev-parse --git-common-dir)" > link; mv link .git';
+    const { fleet, used, merge } = await mergeFromSpare([], { teardown });
+    await merge(2);
+    assert.ok(!existsSync(used));
+    assert.equal(await fleet.git('symbolic-ref', 'HEAD'), 'refs/heads/main');
+    assert.equal(await fleet.git('status', '--porcelain'), ' M .fleet/config.yml');
+  });
+
+  it('has a mission wait for a spare that is under way, and not set up a second', async () => {
+    const setup = `test -n "$FLEET_MISSION_ID" || until [ -e "$HOME/go" ]; do sleep 0.05; done; ${SETUP}`;
+    const missions = [mission('A', 'echo > a'), mission('B', 'echo > b')];
+    const fleet = await rig.fleet({ worktree: { setup, spares: 1 }, missions }, FILES);
+    await fleet.ok('run', 'A');
+    const running = fleet.start('run', 'B');
+    await fleet.until('B', { state: 'queued', reason: 'Waits for a spare worktree to be set up' });
+    writeFileSync(inHome('go'), '');
+    await expectExit(0, running);
+    assert.deepEqual(setups().slice(0, 2), ['A', 'spare']);
+    assert.ok(!setups().includes('B'));
+  });
+});
