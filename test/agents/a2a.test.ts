@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createA2AAdapter, createAdapter } from '../../src/adapters/a2a/index.ts';
 import { useRig } from '../fleet/harness.ts';
 import { startA2AServer, wireVersions } from '../rig/a2a.ts';
-import { ask, eventually, fail, hold, say, write } from '../rig/index.ts';
+import { ask, call, eventually, fail, hold, say, write } from '../rig/index.ts';
 
 describe('the a2a adapter', () => {
   const servers = [];
@@ -12,6 +12,8 @@ describe('the a2a adapter', () => {
   const rig = useRig({ installed: [] });
   const token = 'made-up-a2a-token';
   const account = { vendor: 'a2a', env: { A2A_TOKEN: token } };
+
+  const answering = (text) => async () => ({ decision: 'answer', answers: [text] });
 
   async function setUp(options = {}) {
     const server = await startA2AServer(rig.model, options);
@@ -98,6 +100,26 @@ describe('the a2a adapter', () => {
       });
     }
 
+    it(`takes an image, and an answer after it, too large for a stream on v${wire}`, async () => {
+      const { cwd, run } = await setUp({ wire });
+      rig.sandbox.write(cwd, { 'screen.png': Buffer.alloc(4 * 2 ** 20) });
+      const task = { images: [join(cwd, 'screen.png')], onRequest: answering('Red') };
+      const result = await run([ask('Colour?'), say('Seen.')], task);
+      assert.deepEqual([result.failure, result.text], [undefined, 'Seen.']);
+    });
+
+    it(`tells a conversation or a task that a v${wire} server has forgotten`, async () => {
+      const { server, adapter, cwd, events, run } = await setUp({ wire, streaming: false });
+      const pause = hold();
+      const running = run([pause]);
+      await pause.reached;
+      server.refusal = { status: 200, error: { code: -32001, message: 'Task not found' } };
+      assert.match((await running).failure.message, /Task not found/);
+      assert.ok(!events.some(({ text }) => /Trying again/.test(text)));
+      server.refusal = { status: 200, error: { code: -32602, message: 'Unknown contextId' } };
+      assert.equal((await adapter.resume('old', 'More', { cwd })).failure.kind, 'lost-conversation');
+    });
+
     it(`tries the token on v${wire}, and says how to set it`, async () => {
       const { adapter, run } = await setUp({ wire, token });
       assert.deepEqual(await adapter.authStatus(account), {
@@ -113,16 +135,57 @@ describe('the a2a adapter', () => {
     });
   }
 
-  it('waits out a server that is down for a while', async () => {
-    const { server, events, run } = await setUp({ streaming: false });
-    const pause = hold();
-    const running = run([pause, say('Back.')]);
-    await pause.reached;
-    server.refusal = { status: 503 };
-    await eventually(() => events.some(({ type }) => type === 'note'));
-    server.refusal = undefined;
-    pause.release();
-    assert.equal((await running).text, 'Back.');
+  for (const refusal of [
+    { status: 503 },
+    { status: 500 },
+    { status: 429, headers: { 'retry-after': '1' } },
+    { status: 200, error: { code: -32603, message: 'Internal error' } },
+  ]) {
+    it(`waits out a server that answers ${JSON.stringify(refusal)} for a while`, async () => {
+      const { server, events, run } = await setUp({ streaming: false });
+      const pause = hold();
+      const running = run([pause, say('Back.')]);
+      await pause.reached;
+      server.refusal = refusal;
+      await eventually(() => events.some(({ type }) => type === 'note'));
+      server.refusal = undefined;
+      pause.release();
+      assert.equal((await running).text, 'Back.');
+    });
+  }
+
+  it('speaks the REST binding', async () => {
+    for (const streaming of [true, false]) {
+      const { cwd, run } = await setUp({ rest: true, streaming });
+      const result = await run([ask('Colour?'), write('a', 'AA'), say('Wrote it.')], {
+        onRequest: answering('Red'),
+      });
+      assert.deepEqual([result.text, readFileSync(join(cwd, 'a'), 'utf8')], ['Wrote it.', 'AA']);
+    }
+  });
+
+  it('finds the card under the path of agentUrl, or else above it', async () => {
+    for (const base of ['/agents/coder', '']) {
+      const { server } = await setUp({ base });
+      const { detail } = await createA2AAdapter({ agentUrl: `${server.url}/agents/coder` }).authStatus();
+      assert.equal(detail, 'Scripted agent');
+    }
+  });
+
+  it('puts a need for rights to the user, whether or not the agent then waits to be told', async () => {
+    for (const goesOn of [false, true]) {
+      const { run, said } = await setUp();
+      const steps = [call('Authorize', { text: 'Sign in first.', goesOn }), say('Thanks.')];
+      const onRequest = async ({ questions: [{ text, options }] }) => {
+        assert.match(text, /authorization\. Sign in first\./);
+        if (goesOn) await eventually(() => rig.model.requests.length === 4);
+        return { decision: 'answer', answers: [options[0].label] };
+      };
+      assert.equal((await run(steps, { onRequest })).status, 'ok');
+      assert.equal(said(), 'Sign in first.\n\nThanks.');
+    }
+    const { run } = await setUp();
+    assert.equal((await run([call('Authorize', { text: 'Sign in first.' })])).failure.kind, 'auth');
   });
 
   it('gives up on an agent that keeps asking when no one answers', async () => {

@@ -18,11 +18,13 @@ const about = {
 export const wires = {
   '1.0': {
     sdk: { ...server, ...express },
-    card: (url, streaming) =>
+    card: (url, streaming, rest) =>
       AgentCard.fromJSON({
         ...about,
         capabilities: { streaming },
-        supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }],
+        supportedInterfaces: [
+          { url, protocolBinding: rest ? 'HTTP+JSON' : 'JSONRPC', protocolVersion: '1.0' },
+        ],
       }),
     textOf: ({ parts }) =>
       parts.map(({ content }) => (content.$case === 'text' ? content.value : '')).join(''),

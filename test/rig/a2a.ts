@@ -15,17 +15,21 @@ interface A2AOptions {
   token?: string;
   /** Where the card sends clients. Default: this server. */
   endpoint?: string;
+  /** The path that the card is under. Default: none. */
+  base?: string;
+  /** Offers the REST binding in place of JSON-RPC, on v1.0. */
+  rest?: boolean;
 }
 
 /**
  * A server of the A2A SDK whose agent plays the model's scripts. `write` sends a file artifact,
- * `ask` needs input, `fail` fails the task, and the last words come as a text artifact.
+ * `ask` needs input, a call of `Authorize` needs rights, `fail` fails the task, and the last words come as a text artifact.
  *
  *     const agent = await startA2AServer(model);
  *     const ship = { id: 'remote', adapter: 'a2a', options: { agentUrl: agent.url } };
  */
 export async function startA2AServer(model: { url: string }, options: A2AOptions = {}) {
-  const { wire = '1.0', streaming = true, token, endpoint } = options;
+  const { wire = '1.0', streaming = true, token, endpoint, base = '', rest } = options;
   const { sdk, card } = wires[wire];
   const app = express();
   const server = createServer(app);
@@ -41,7 +45,7 @@ export async function startA2AServer(model: { url: string }, options: A2AOptions
     /** The ids of the tasks that were cancelled. */
     cancelled: executor.cancelled,
     /** While set, every call gets this in place of an answer. */
-    refusal: undefined as { status: number; headers?: Record<string, string> } | undefined,
+    refusal: undefined as { status: number; headers?: Record<string, string>; error?: object } | undefined,
     /** Puts raw text into every open stream. */
     inject: (text: string) => open.forEach((response) => response.write(text)),
     dropConnections: () => server.closeAllConnections(),
@@ -53,7 +57,7 @@ export async function startA2AServer(model: { url: string }, options: A2AOptions
   };
 
   const requestHandler = new sdk.DefaultRequestHandler(
-    card(endpoint ?? `${url}/rpc`, streaming),
+    card(endpoint ?? `${url}/rpc`, streaming, rest),
     new sdk.InMemoryTaskStore(),
     executor,
   );
@@ -61,16 +65,26 @@ export async function startA2AServer(model: { url: string }, options: A2AOptions
     agent.authorizations.push(request.headers.authorization);
     next();
   });
-  app.use('/.well-known/agent-card.json', sdk.agentCardHandler({ agentCardProvider: requestHandler }));
+  app.use(`${base}/.well-known/agent-card.json`, sdk.agentCardHandler({ agentCardProvider: requestHandler }));
   app.use((request, response, next) => {
     if (token && request.headers.authorization !== `Bearer ${token}`) return response.sendStatus(401);
+    if (agent.refusal?.error)
+      return response
+        .status(agent.refusal.status)
+        .json({ jsonrpc: '2.0', id: 1, error: agent.refusal.error });
     if (agent.refusal) return response.writeHead(agent.refusal.status, agent.refusal.headers).end();
     open.add(response.on('close', () => open.delete(response)));
     next();
   });
   // The SDK's own parser stops at 100 KB.
   app.use(express.json({ limit: '10mb' }));
-  app.use('/rpc', sdk.jsonRpcHandler({ requestHandler, userBuilder: sdk.UserBuilder.noAuthentication }));
+  app.use(
+    '/rpc',
+    sdk[rest ? 'restHandler' : 'jsonRpcHandler']({
+      requestHandler,
+      userBuilder: sdk.UserBuilder.noAuthentication,
+    }),
+  );
   return agent;
 }
 
@@ -133,6 +147,10 @@ class ScriptedExecutor {
         });
       }
       conversation.report(call, 'Done.');
+      if (call.name === 'Authorize') {
+        publish(status(ids, 'auth-required', call.input.text));
+        if (!call.input.goesOn) return;
+      }
       if (call.name === 'AskUserQuestion')
         return publish(status(ids, 'input-required', call.input.questions[0].question));
     }

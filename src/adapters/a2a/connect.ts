@@ -29,7 +29,7 @@ export async function connect(
   const cardResolver = new DefaultAgentCardResolver(options);
   const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)];
   try {
-    const card = await cardResolver.resolve(url.href, url.pathname.endsWith('.json') ? '' : undefined);
+    const card = await readCard(cardResolver, url);
     return { card, client: await new ClientFactory({ cardResolver, transports }).createFromAgentCard(card) };
   } catch (error) {
     if (error instanceof AgentError) throw error;
@@ -38,6 +38,16 @@ export async function connect(
       `${url.origin} has no card of an A2A v1.0 or v0.3 agent. Check agentUrl. ${failureOf(error).message}`,
     );
   }
+}
+
+/** The protocol puts the card at the host's root. A host with several agents has one under each path. */
+async function readCard(resolver: DefaultAgentCardResolver, url: URL): Promise<AgentCard> {
+  if (url.pathname.endsWith('.json')) return resolver.resolve(url.href, '');
+  const folder = new URL(url.pathname.replace(/\/?$/, '/'), url);
+  return resolver.resolve(folder.href).catch((error: unknown) => {
+    if (folder.pathname === '/' || error instanceof Unreachable) throw error;
+    return readCard(resolver, new URL('..', folder));
+  });
 }
 
 /** Never inherited: one variable in the user's shell would go to the agent of every ship. */

@@ -42,6 +42,10 @@ export class Progress {
     return underWay.includes(this.state);
   }
 
+  get isWaiting(): boolean {
+    return [TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED].includes(this.state);
+  }
+
   /** What the agent said with its present state: a question, or why it failed. */
   get statusText(): string {
     return textOf(this.status?.message?.parts);

@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SendMessageRequest, TaskState, type StreamResponse } from '@a2a-js/sdk';
+import { RequestMalformedError, TaskNotFoundError } from '@a2a-js/sdk/errors';
+import type { Answer } from '../../core/adapter/contract.ts';
 import { deferred, whenAborted } from '../../core/adapter/deferred.ts';
 import { AgentError, failureOf } from '../../core/adapter/failure.ts';
 import { readImage } from '../../core/adapter/images.ts';
@@ -9,7 +11,7 @@ import { connect, tokenAdvice, Unreachable, type Connection } from './connect.ts
 import { saveFiles } from './files.ts';
 import { Progress } from './progress.ts';
 
-const pollMs = { first: 100, longest: 2000 };
+const pollMs = { first: 100, longest: 2000, whenAskedToWait: 60_000 };
 /** With growing waits between them, these take about a minute. */
 const MAX_FAILED_POLLS = 30;
 /** Unasked, a v0.3 server leaves out what the agent said between two polls. */
@@ -42,7 +44,7 @@ class RemoteTurn {
       .then(() => Promise.race([this.heard.promise, sleep(CANCEL_MS)]))
       .then(() => this.hangUp.abort());
     try {
-      await this.send(parts);
+      await this.send(parts).catch((error: unknown) => Promise.reject(this.explain(error)));
       await this.answerQuestions();
       this.turn.signal.throwIfAborted();
       return await this.conclude();
@@ -56,7 +58,8 @@ class RemoteTurn {
   private async send(parts: object[]): Promise<void> {
     const { client, card } = this.connection;
     const { taskId, contextId } = this.progress;
-    const streams = card.capabilities?.streaming;
+    // A stream opens with the whole task, images and files included, and the SDK reads no event over 4 MB.
+    const streams = card.capabilities?.streaming && !taskId && parts.length === 1;
     const request = SendMessageRequest.fromJSON({
       message: {
         messageId: crypto.randomUUID(),
@@ -77,7 +80,7 @@ class RemoteTurn {
     await this.follow();
   }
 
-  /** A stream may break, be garbled or time out while the task goes on. `#follow` takes it up again. */
+  /** A stream may break, be garbled or time out while the task goes on. `follow` takes it up again. */
   private async listen(events: AsyncIterable<StreamResponse>): Promise<void> {
     let hasBegun = false;
     try {
@@ -99,12 +102,17 @@ class RemoteTurn {
       if (!task.id) throw new AgentError('other', `${card.name} hung up without an answer or a task.`);
       await sleep(Math.min(pollMs.first * 2 ** round, pollMs.longest), undefined, { signal });
       try {
-        this.apply({ $case: 'task', value: await client.getTask({ ...task, historyLength }, { signal }) });
+        await this.poll();
         failures = 0;
       } catch (error) {
         if (signal.aborted || !isPassing(error) || ++failures > MAX_FAILED_POLLS) throw error;
-        const text = `${failureOf(error).message} Trying again.`;
-        if (failures === 1) this.turn.emit({ type: 'note', level: 'warning', text });
+        const { message, resetAt } = failureOf(error);
+        if (failures === 1)
+          this.turn.emit({ type: 'note', level: 'warning', text: `${message} Trying again.` });
+        if (resetAt)
+          await sleep(Math.min(Date.parse(resetAt) - Date.now(), pollMs.whenAskedToWait), undefined, {
+            signal,
+          });
         continue;
       }
       if (this.progress.isUnderWay && card.capabilities?.streaming)
@@ -112,22 +120,35 @@ class RemoteTurn {
     }
   }
 
+  private async poll(): Promise<void> {
+    const request = { tenant: '', id: this.progress.taskId, historyLength };
+    this.apply({
+      $case: 'task',
+      value: await this.connection.client.getTask(request, { signal: this.hangUp.signal }),
+    });
+  }
+
   /** An agent that asks again after it was left without an answer gets no second refusal. */
   private async answerQuestions(): Promise<void> {
     let wasRefused = false;
-    while (this.progress.state === TaskState.TASK_STATE_INPUT_REQUIRED) {
-      const question = { text: this.progress.statusText || 'The agent needs more input.', options: [] };
+    while (this.progress.isWaiting) {
+      const { state, statusText } = this.progress;
+      const needsRights = state === TaskState.TASK_STATE_AUTH_REQUIRED;
+      const question = needsRights
+        ? {
+            text: `The agent needs your authorization. ${statusText}`,
+            options: [{ label: 'I have given it' }],
+          }
+        : { text: statusText || 'The agent needs more input.', options: [] };
       const answer = await this.turn.ask({ kind: 'question', questions: [question] });
-      if (this.turn.signal.aborted || (wasRefused && answer.decision === 'deny')) return;
+      if (this.turn.signal.aborted || ((wasRefused || needsRights) && answer.decision === 'deny')) return;
       wasRefused = answer.decision === 'deny';
-      const text =
-        answer.decision === 'answer'
-          ? answer.answers.join('\n')
-          : answer.decision === 'allow'
-            ? 'Yes.'
-            : (answer.reason ?? 'The user gave no answer.');
-      this.progress.markAnswered();
-      await this.send([{ text }]);
+      // Rights are given elsewhere, and then the agent may go on unasked. A task that is over takes no message.
+      if (needsRights) await this.poll();
+      if (this.progress.state === state) {
+        this.progress.markAnswered();
+        await this.send([{ text: wordsOf(answer) }]);
+      } else await this.follow();
     }
   }
 
@@ -152,9 +173,8 @@ class RemoteTurn {
   }
 
   private async cancelIfOpen(): Promise<void> {
-    const { taskId: id, state, isUnderWay } = this.progress;
-    const waits = [TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED].includes(state);
-    if (!id || !(isUnderWay || waits)) return;
+    const { taskId: id, isUnderWay, isWaiting } = this.progress;
+    if (!id || !(isUnderWay || isWaiting)) return;
     try {
       const signal = AbortSignal.timeout(CANCEL_MS);
       await this.connection.client.cancelTask({ tenant: '', id, metadata: undefined }, { signal });
@@ -164,16 +184,29 @@ class RemoteTurn {
     }
   }
 
+  /** A server must refuse a conversation that it no longer has, but the protocol has no code for that. */
+  private explain(error: unknown): unknown {
+    const isRefusal = error instanceof RequestMalformedError || error instanceof TaskNotFoundError;
+    return isRefusal && this.turn.conversationId && !this.progress.taskId && /context/i.test(error.message)
+      ? new AgentError('lost-conversation', `${this.connection.card.name}: ${error.message}`)
+      : error;
+  }
+
   private apply(event: StreamResponse['payload']): void {
     this.progress.apply(event);
     this.heard.resolve();
   }
 }
 
-/** `fetch` throws a TypeError when a body breaks off. */
+/** Errors of the server's own, a proxy's page and a body that breaks off all may pass. */
 function isPassing(error: unknown): boolean {
-  if (error instanceof Unreachable || error instanceof TypeError) return true;
-  return error instanceof AgentError && ['overloaded', 'limit'].includes(error.kind);
+  if (!(error instanceof AgentError)) return !(error instanceof TaskNotFoundError);
+  return error instanceof Unreachable || ['overloaded', 'limit'].includes(error.kind);
+}
+
+function wordsOf(answer: Answer): string {
+  if (answer.decision === 'answer') return answer.answers.join('\n');
+  return answer.decision === 'allow' ? 'Yes.' : (answer.reason ?? 'The user gave no answer.');
 }
 
 async function imagePart(path: string): Promise<object> {
