@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { loadBuiltIn } from '../../src/adapters/load.ts';
-import { ask, call, fail, replace, say, shell, think, write } from '../rig/index.ts';
+import { call, fail, replace, say, shell, think, write } from '../rig/index.ts';
 import { acpAgents, assertFails, assertOk, describeAgentsOf } from './harness.ts';
 
 describeAgentsOf('turns', acpAgents, (agent) => {
@@ -96,13 +96,20 @@ describeAgentsOf('the wire', ['cursor'], (agent) => {
   });
 
   it('answers a question with an option, or else with the words of the user', async () => {
+    const question = {
+      question: 'Which?',
+      options: [{ label: 'Red' }, { label: 'Blue' }],
+      multiSelect: true,
+    };
     for (const [words, heard] of [
       ['Blue', /"selectedOptionIds":\["option-Blue"\]/],
+      ['Blue, Red', /"selectedOptionIds":\["option-Red","option-Blue"\]/],
+      ['Red, Teal', /"skipped","reason":"Red, Teal"/],
       ['Teal', /"skipped","reason":"Teal"/],
     ] as const) {
       assertOk(
         await agent.run(
-          [ask('Which colour?', ['Red', 'Blue'])],
+          [call('AskUserQuestion', { questions: [question] })],
           agent.answering({ decision: 'answer', answers: [words] }),
         ),
       );

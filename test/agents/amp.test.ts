@@ -41,7 +41,9 @@ describe('the amp adapter', () => {
       'cat notes.txt | wc -l',
       "sed -n '1,2p' notes.txt",
       'git log -1',
-      'find . -name notes.txt',
+      "find . -name '*.txt'",
+      'wc -l *',
+      'git log -1 -- ./*.txt',
     ];
     const writing = [
       'cat notes.txt > ran',
@@ -51,6 +53,8 @@ describe('the amp adapter', () => {
       'git diff --output=ran',
       'find . -delete',
       'rg --pre=touch one',
+      'rg one *',
+      'find . "-"d*',
       'echo $(touch ran)',
     ];
     await run([...reading, ...writing].map(shell), { permissions: { level: 'read-only', allow: ['*'] } });
@@ -103,6 +107,19 @@ describe('the amp adapter', () => {
     ).account;
     const result = await run([say('Clear.')], { account: { ...account, command } });
     assert.deepEqual([result.status, result.text, agent.eventsOf('note').length], ['ok', 'Clear.', 2]);
+  });
+
+  it('ends a turn whose last reply has no stop reason, and counts tokens that only the result has', async () => {
+    const reply = {
+      type: 'assistant',
+      message: { content: [{ type: 'text', text: 'Done.' }], stop_reason: null },
+    };
+    const result = { type: 'result', subtype: 'success', usage: { input_tokens: 7, output_tokens: 3 } };
+    const terse = agent.wrappedIn(
+      `[ "$1" = usage ] && exit; echo '${JSON.stringify(reply)}'; cat > /dev/null; echo '${JSON.stringify(result)}'`,
+    );
+    const { status, text, usage } = await run([], terse);
+    assert.deepEqual([status, text, usage.inputTokens, usage.outputTokens], ['ok', 'Done.', 7, 3]);
   });
 
   it('tells failures apart', async () => {

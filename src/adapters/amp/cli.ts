@@ -28,6 +28,8 @@ export function turnArgs(
     '--stream-json-input',
     `--settings-file=${settingsFile}`,
     ...(model ? [`--mode=${model}`] : []),
+    // Unasked, Amp starts the turn before its plugins are ready, and skips their hooks.
+    '--plugin-ready-timeout=30',
     '--no-archive-after-execute',
     // Amp would attach the file that is open in the user's editor.
     '--no-ide',

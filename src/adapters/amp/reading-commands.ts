@@ -22,7 +22,14 @@ const readers = new Map<string, (args: string[]) => boolean>([
   ],
 ]);
 
-/** Amp has no tool for reading files, and does that in the shell. */
-export function onlyReads([program = '', ...args]: string[]): boolean {
-  return readers.get(program)?.(args) ?? false;
+/** Amp has no tool for reading files, and does that in the shell. `words` are one part of `command`. */
+export function onlyReads([program = '', ...args]: string[], command: string): boolean {
+  const reads = readers.get(program);
+  return reads === always || (reads !== undefined && reads(args) && !mayExpandToOption(command));
+}
+
+/** The shell turns a bare `*` into the names of files, and a file may be named `--pre=sh`. */
+function mayExpandToOption(command: string): boolean {
+  const unquoted = command.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs, '-');
+  return unquoted.split(/\s/).some((word) => /^(-.*)?[*?[]/.test(word));
 }

@@ -40,7 +40,7 @@ function requestFor(tool: string, input: ToolInput, turn: Turn): Omit<ApprovalRe
     const isHere = resolve(turn.cwd, workdir) === root || isInside(workdir);
     if (!isHere) return { title: 'Run a command outside the worktree', detail: `In ${workdir}: ${command}` };
     const isFree = (words: string[]): boolean =>
-      onlyReads(words) || (level === 'edit' && isAllowed(quote(words), allow));
+      onlyReads(words, command) || (level === 'edit' && isAllowed(quote(words), allow));
     return splitCommand(command)?.every(isFree) ? undefined : { title: 'Run a command', command };
   }
 

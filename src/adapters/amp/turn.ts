@@ -9,7 +9,7 @@ import { sumUsage } from '../../core/adapter/usage.ts';
 import { AgentProcess } from '../../core/process/agent-process.ts';
 import { readJsonLines } from '../../core/process/lines.ts';
 import { imageBlock, tokensOf } from '../stream-json/content.ts';
-import type { AssistantMessage, UserMessage } from '../stream-json/protocol.ts';
+import type { ApiUsage, AssistantMessage, UserMessage } from '../stream-json/protocol.ts';
 import { createTranslator, textOf } from '../stream-json/translate.ts';
 import { checkLogin } from './account.ts';
 import { cli, turnArgs } from './cli.ts';
@@ -30,6 +30,7 @@ interface Result {
   is_error: boolean;
   result?: string;
   error?: string;
+  usage?: ApiUsage;
 }
 
 export async function runTurn(turn: Turn): Promise<TurnOutcome> {
@@ -120,15 +121,20 @@ class AmpTurn {
     }
   }
 
-  private onAssistant({ message: { usage, stop_reason }, parent_tool_use_id }: AssistantMessage): void {
+  private onAssistant({
+    message: { usage, stop_reason, content },
+    parent_tool_use_id,
+  }: AssistantMessage): void {
     if (usage) {
       this.usage = sumUsage([this.usage, tokensOf(usage)]);
       this.turn.emit({ type: 'usage', usage: this.usage });
     }
     if (parent_tool_use_id) return;
     this.stopReason = stop_reason;
-    // Amp gives its result only once it is idle and its input is closed.
-    const isIdle = stop_reason && !['tool_use', 'pause_turn'].includes(stop_reason);
+    // Amp gives its result only once it is idle and its input is closed. A reply may have no stop reason.
+    const isIdle = stop_reason
+      ? !['tool_use', 'pause_turn'].includes(stop_reason)
+      : content.at(-1)?.type === 'text' && !content.some(({ type }) => type === 'tool_use');
     if (isIdle && this.steers.size === 0) this.process.stdin.end();
   }
 
@@ -137,7 +143,9 @@ class AmpTurn {
     if (steer && this.steers.delete(steer)) steer.onEcho();
   }
 
-  private onResult({ subtype, is_error, result, error }: Result): void {
+  private onResult({ subtype, is_error, result, error, usage }: Result): void {
+    if (usage && this.usage.inputTokens === undefined)
+      this.turn.emit({ type: 'usage', usage: tokensOf(usage) });
     const isCutShort = subtype === 'error_max_turns' || this.stopReason === 'max_tokens';
     if (is_error && !isCutShort)
       this.outcome.reject(new AgentError('other', `${cli.title}: ${error ?? subtype}`));

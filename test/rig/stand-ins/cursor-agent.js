@@ -90,9 +90,10 @@ function speaker(client, sessionId) {
 /** Edits run unasked and commands are asked about, as with `approvalMode: "allowlist"`. */
 async function act({ id: toolCallId, name, input }, out) {
   if (name === 'AskUserQuestion') {
-    const questions = input.questions.map(({ question, options }, index) => ({
+    const questions = input.questions.map(({ question, options, multiSelect }, index) => ({
       id: `q${index}`,
       prompt: question,
+      allowMultiple: multiSelect,
       options: options.map(({ label }) => ({ id: `option-${label}`, label })),
     }));
     return JSON.stringify(await out.request('cursor/ask_question', { toolCallId, questions }));

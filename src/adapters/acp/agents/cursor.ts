@@ -88,9 +88,13 @@ async function answer({ questions }: Questions, turn: Turn, withdrawn: AbortSign
     multiple: allowMultiple,
   }));
   const reply = await turn.ask({ kind: 'question', questions: asked }, withdrawn);
-  const answers = questions.map(({ id, options }, index) => {
+  const answers = questions.map(({ id, options, allowMultiple }, index) => {
     const text = reply.decision === 'answer' ? reply.answers[index] : undefined;
-    const picked = options.filter(({ label }) => label === text);
+    const exact = options.filter(({ label }) => label === text);
+    // Several choices come as one text, with commas between them.
+    const labels = allowMultiple && text ? text.split(', ') : [];
+    const several = options.filter(({ label }) => labels.includes(label));
+    const picked = exact.length === 0 && several.length === labels.length ? several : exact;
     return { questionId: id, selectedOptionIds: picked.map((option) => option.id) };
   });
   // Cursor takes only its own options, so any other words go as the reason for skipping.
