@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { listSome } from '../format.ts';
 import { git, tryGit } from '../git/git.ts';
-import { branchTip, readHead, whereCheckedOut } from '../git/refs.ts';
+import { branchTip, isAncestor, readHead, whereCheckedOut } from '../git/refs.ts';
 import { listChanges, operationUnderWay } from '../git/status.ts';
 import { withoutMarkers } from '../process/environment.ts';
 
@@ -54,7 +54,8 @@ export class Target {
       : ['update-ref', '-m', 'fleet: merge', `refs/heads/${this.name}`, to, from];
     // No sweep may ever end a git that is at work in the user's checkout.
     const { ok, stderr } = await tryGit(holder ?? this.checkout, command, { env });
-    if (ok) return 'done';
+    // Git may have been killed after the move, say in a post-merge hook.
+    if (ok || (await isAncestor(this.checkout, to, `refs/heads/${this.name}`))) return 'done';
     if ((await branchTip(this.checkout, this.name)) !== from) return 'moved-on';
     const files = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = '']) => file);
     return { refusal: files.length > 0 ? inTheWay(files) : `git refused to move ${this.name}: ${stderr}` };
