@@ -2,15 +2,14 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { campaign, WORKER } from '../faults/campaign.ts';
+import { campaign, playableDeck, WORKER } from '../faults/campaign.ts';
+import { JOURNAL } from '../faults/trial.ts';
 import { eventually } from '../rig/index.ts';
 import { useRig } from './harness.ts';
 
-const JOURNAL = '.git/fleet/root/journal.jsonl';
-
 describe('a fleet that crashes', () => {
   const rig = useRig({ installed: [] });
-  const fleetOf = (ids, pause = 0) => {
+  const fleetOf = (ids, pause = 'true') => {
     rig.sandbox.write(rig.sandbox.home, { edits: '' });
     return rig.fleet({
       ships: [{ id: 'ship', adapter: WORKER, options: { pause } }],
@@ -18,12 +17,11 @@ describe('a fleet that crashes', () => {
     });
   };
 
-  it('comes through fifty seeded faults with nothing lost, doubled or left behind', async function () {
+  it('comes through each fault in each phase with nothing lost, doubled or left behind', async function () {
     this.timeout(900_000);
-    const struck = await campaign(1, 50);
-    // Which faults find a victim depends on timing, so only these are sure to strike.
-    for (const fault of ['engine', 'runner', 'torn journal'])
-      assert.ok(struck[fault] > 0, JSON.stringify(struck));
+    const deck = await playableDeck();
+    const sorted = (faults) => faults.map(({ kind, phase }) => `${kind} ${phase}`).sort();
+    assert.deepEqual(sorted(await campaign(1, deck.length)), sorted(deck));
   });
 
   it('gives up on a run that keeps dying', async () => {
@@ -38,7 +36,7 @@ describe('a fleet that crashes', () => {
   });
 
   it('never signals a process that was given a recorded pid', async () => {
-    const fleet = await fleetOf(['A'], 600);
+    const fleet = await fleetOf(['A'], 'sleep 600');
     fleet.start('run');
     await fleet.until('A', { phase: 'agent' });
     await eventually(async () => {
