@@ -34,7 +34,7 @@ export class PullRequests {
   private readonly nextPoll = new Alarm(() => this.context.onChange());
   /** By the record's key. */
   private readonly lookedAt = new Map<string, number>();
-  private readonly tried = new WeakSet<Landing>();
+  private tried = new WeakSet<Landing>();
   private isStarting = false;
   private deaths = 0;
 
@@ -96,6 +96,7 @@ export class PullRequests {
     this.deaths = outcome ? 0 : this.deaths + 1;
     const fault =
       outcome?.reason ?? (this.deaths >= MOST_DEATHS && 'The process that talks to GitHub keeps dying.');
+    let hasLineMoved = false;
     for (const [index, id] of ids.entries()) {
       const record = this.context.journal.state.missions.get(id);
       const task = tasks?.[index];
@@ -105,6 +106,8 @@ export class PullRequests {
       if (fault && receipt?.publication.situation !== task.situation)
         this.note(record, failed({ ...task, publication }, fault));
       else if (receipt) this.note(record, receipt);
+      // The next in line need not wait for a poll.
+      if (task.task === 'merge' && receipt?.next && !isMerging(record)) hasLineMoved = true;
       // A round that was cut short is made again.
       if ((outcome && outcome.state !== 'stopped') || fault) {
         this.lookedAt.set(record.key, Date.now());
@@ -112,6 +115,7 @@ export class PullRequests {
         this.tried.delete(record.landing);
       }
     }
+    if (hasLineMoved) this.tried = new WeakSet();
   }
 
   close(): void {
