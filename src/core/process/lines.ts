@@ -9,6 +9,7 @@ export function readLines(
   stream: Readable,
   onLine: (line: string) => void,
   maxLength = MAX_LINE_LENGTH,
+  makeRoom = (line: string): string => line,
 ): void {
   let line = '';
   const flush = (): void => {
@@ -19,6 +20,7 @@ export function readLines(
   stream.on('data', (chunk: string) => {
     for (const [index, piece] of chunk.split('\n').entries()) {
       if (index > 0) flush();
+      if (line.length + piece.length > maxLength) line = makeRoom(line);
       line += piece.slice(0, maxLength - line.length);
     }
   });
@@ -32,13 +34,19 @@ export function readJsonLines<Message>(
   warn: (text: string) => void = () => {},
 ): void {
   let warnings = 0;
-  readLines(stream, (line) => {
+  const onLine = (line: string): void => {
     if (!line.trim()) return;
     try {
-      // Stray output with no newline, say from a wrapper script, lands in front of the next message.
-      onMessage(JSON.parse(line.slice(Math.max(line.indexOf('{'), 0))) as Message);
+      onMessage(JSON.parse(dropStray(line)) as Message);
     } catch {
       if (warnings++ < MAX_WARNINGS) warn(`Skipped output that Fleet cannot read: ${line.slice(0, 200)}`);
     }
-  });
+  };
+  readLines(stream, onLine, MAX_LINE_LENGTH, dropStray);
+}
+
+/** Stray output with no newline, say from a wrapper script, lands in front of the next message. */
+function dropStray(line: string): string {
+  const start = line.indexOf('{');
+  return start < 0 ? '' : line.slice(start);
 }

@@ -10,6 +10,8 @@ type Stream = Extract<TranscriptEvent, { type: 'text' | 'thinking' | 'tool-outpu
 const MAX_FIELD_LENGTH = 64 * 1024;
 /** Past this, a run's streamed text is dropped, and only its steps are kept. */
 const MAX_RUN_BYTES = 256 * 1024 * 1024;
+/** Steps can flood too, so they get only this share of the limit on top. */
+const STEPS_SHARE = 1 / 8;
 
 /** Adds a few events from outside a run. */
 export function appendToTranscript(path: string, ...events: TranscriptEvent[]): void {
@@ -42,6 +44,7 @@ export class TranscriptWriter {
   constructor(
     path: string,
     private readonly secrets: Secrets,
+    private readonly maxBytes = MAX_RUN_BYTES,
   ) {
     this.file = openTranscript(path);
   }
@@ -49,8 +52,8 @@ export class TranscriptWriter {
   write(event: TranscriptEvent): void {
     if (!isStream(event)) {
       this.endStream();
-      this.add(event);
-    } else if (this.bytes <= MAX_RUN_BYTES) {
+      if (isExchange(event) || this.bytes <= this.maxBytes * (1 + STEPS_SHARE)) this.add(event);
+    } else if (this.bytes <= this.maxBytes) {
       if (this.stream && continues(this.stream, event)) {
         this.stream.text += event.text;
       } else {
@@ -71,13 +74,13 @@ export class TranscriptWriter {
       this.addStream({ ...this.stream, text: settled });
       this.stream.text = unsettled;
     }
-    const wasWithinLimit = this.bytes <= MAX_RUN_BYTES;
-    this.bytes += this.lines.length;
-    if (wasWithinLimit && this.bytes > MAX_RUN_BYTES) {
+    const wasWithinLimit = this.bytes <= this.maxBytes;
+    this.bytes += Buffer.byteLength(this.lines);
+    if (wasWithinLimit && this.bytes > this.maxBytes) {
       this.add({
         type: 'note',
         level: 'warning',
-        text: 'This run passed 256 MB of output. The rest is left out.',
+        text: `This run passed ${this.maxBytes / 2 ** 20} MB of output. The rest is left out.`,
       });
     }
     if (this.lines) appendFileSync(this.file, this.lines);
@@ -96,8 +99,7 @@ export class TranscriptWriter {
   }
 
   private add(event: TranscriptEvent): void {
-    const isWhole = event.type === 'prompt' || event.type === 'request';
-    const tidy = (text: string): string => (isWhole ? text : shorten(text));
+    const tidy = (text: string): string => (isExchange(event) ? text : shorten(text));
     this.lines += `${JSON.stringify(event, (_key, value: unknown) =>
       typeof value === 'string' ? tidy(this.secrets.mask(value)) : value,
     )}\n`;
@@ -106,6 +108,11 @@ export class TranscriptWriter {
 
 function isStream(event: TranscriptEvent): event is Stream {
   return event.type === 'text' || event.type === 'thinking' || event.type === 'tool-output';
+}
+
+/** What passes between the user and the agent is always kept, and kept whole. */
+function isExchange({ type }: TranscriptEvent): boolean {
+  return type === 'prompt' || type === 'request' || type === 'answer';
 }
 
 function continues(stream: Stream, next: Stream): boolean {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Secrets } from '../../../src/core/secrets.ts';
@@ -43,6 +43,26 @@ describe('a transcript', () => {
     assert.deepEqual((await readTranscript(path)).events, [prompt('before')]);
     appendToTranscript(path, prompt('after'));
     assert.deepEqual(await forwards(path), [prompt('before'), prompt('after')]);
+  });
+
+  it('is capped in bytes, under a flood of text or of steps, and still keeps what the user says', async () => {
+    const text = '語'.repeat(3000);
+    for (const event of [
+      { type: 'text', text },
+      { type: 'tool-result', id: '1', ok: true, output: text },
+    ]) {
+      const path = join(scratch(), 'log');
+      const writer = new TranscriptWriter(path, new Secrets(), 2 ** 20);
+      for (const it of [...Array(300).fill(event), prompt('Stop that')]) {
+        writer.write(it);
+        writer.flush();
+      }
+      assert.ok(statSync(path).size < 1.2 * 2 ** 20);
+      assert.deepEqual(
+        (await forwards(path)).filter(({ type }) => type !== event.type).map((it) => it.text),
+        ['This run passed 1 MB of output. The rest is left out.', 'Stop that'],
+      );
+    }
   });
 
   it('masks a secret however the stream is cut, and keeps all other text', async () => {
