@@ -12,14 +12,14 @@ export interface Cli {
   programs: string;
 }
 
-export async function withFleet(
+export async function withFleet<Result>(
   { programs }: Cli,
-  use: (session: FleetSession) => Promise<void> | void,
+  use: (session: FleetSession) => Promise<Result> | Result,
   { schedules = false, isAboutToRun = false } = {},
-): Promise<void> {
+): Promise<Result> {
   const session = await openFleet(await locateFleet(process.cwd()), { programs, schedules, isAboutToRun });
   try {
-    await use(session);
+    return await use(session);
   } finally {
     await session.close();
   }

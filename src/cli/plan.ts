@@ -1,9 +1,9 @@
-import { createInterface } from 'node:readline/promises';
 import { structuredPatch } from 'diff';
 import { CONFIG_NAMES } from '../core/config/files.ts';
 import type { FleetSession } from '../core/engine/session.ts';
 import { FleetError, UsageError } from '../core/errors.ts';
 import { acceptPlan, makePlan, templates, type Plan } from '../core/plan/plan.ts';
+import { canAsk, confirm } from './confirm.ts';
 import { withFleet, type Cli } from './context.ts';
 import { inert, type Output } from './output.ts';
 import { showProgress } from './progress.ts';
@@ -27,14 +27,13 @@ export function plan(cli: Cli, words: string, { template, agent, yes }: PlanFlag
       await session.close();
       for (const line of diffLines(output, made)) output.line(line);
 
-      const canAsk = process.stdin.isTTY && output.stream.isTTY;
-      const written = yes || (canAsk && (await confirm(output, 'Add these missions? [y/N] ')));
+      const written = yes || (canAsk(output) && (await confirm(output, 'Add these missions? [y/N] ')));
       const ids = written ? await acceptPlan(session.location.folder, made) : [];
       output.result(
         { missions: made.missions, file: CONFIG_NAMES[made.file], written: Boolean(written) },
         written
           ? inert(`Added ${ids.join(', ')}. Start them with "fleet run".`)
-          : `Nothing was written.${canAsk ? '' : ' Pass --yes to write a plan without being asked.'}`,
+          : `Nothing was written.${canAsk(output) ? '' : ' Pass --yes to write a plan without being asked.'}`,
       );
     },
     { schedules: true },
@@ -84,14 +83,4 @@ function diffLines(output: Output, { file, before, after }: Plan): string[] {
       output.paint(line[0] === '+' ? 'green' : line[0] === '-' ? 'red' : 'dim', line.trimEnd()),
     ),
   ];
-}
-
-async function confirm(output: Output, question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: output.stream });
-  const answer = await new Promise<string>((resolve) => {
-    terminal.once('close', () => resolve(''));
-    terminal.question(question).then(resolve, () => resolve(''));
-  });
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

@@ -1,6 +1,6 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { answer, discard, handBack, status, steer, stop, undoDiscard } from './act.ts';
+import { answer, handBack, status, steer, stop, undoDiscard } from './act.ts';
 import type { Cli } from './context.ts';
 
 interface Flags {
@@ -115,7 +115,11 @@ export function buildProgram(cli: Cli): Command {
   );
   command('discard <id>', "forget a mission's result, and keep its work under a ref")
     .option('--undo', 'bring back what was last discarded')
-    .action((id: string, { undo }: Flags) => (undo ? undoDiscard : discard)(cli, id));
+    .addOption(new Option('--dry-run', 'list what would go').conflicts('undo'))
+    .option('-y, --yes', 'do not ask first')
+    .action(async (id: string, flags: Flags) =>
+      flags.undo ? undoDiscard(cli, id) : (await import('./discard.ts')).discardWithCare(cli, id, flags),
+    );
   command('plan [goal]', 'have an agent turn a goal into missions, and add them to the config')
     .option('--template <name>', 'test-coverage, security-audit, api-docs, dependency-update or refactor')
     .option('--agent <name>', 'the ship or adapter that plans')

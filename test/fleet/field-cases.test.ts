@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { eventually } from '../rig/index.ts';
 import { commands, mission, useShellRig, warningsOf } from './shell-rig.ts';
@@ -29,8 +29,14 @@ describe('faults known from similar tools', () => {
       return fleet;
     }
 
-    it('copies those that are listed, and enters an ignored folder only by name', async () => {
+    it('copies those that are listed before setup, and enters an ignored folder only by name', async () => {
       const fleet = await withList('\ufeff.env*\r\n# keys\r\nlocal/**/*.pem\r\n');
+      const setup = 'test -f .env -a -f apps/web/.env.local';
+      fleet.configure({
+        ships: [rig.ship()],
+        worktree: { setup },
+        missions: [mission('M1', setup, 'touch work.txt')],
+      });
       await fleet.ok('run');
       const { worktree } = await fleet.mission('M1');
       assert.deepEqual(
@@ -142,15 +148,20 @@ describe('faults known from similar tools', () => {
     assert.equal(await fleet.git('diff', '--name-only', 'main^', 'main'), 'packages/app/own.txt\ntop.txt');
   });
 
-  it('keeps a commit, an edit and a new file when all is killed and the temp folder emptied', async () => {
+  it('keeps a commit, an edit and a new file through a crash, a month and a clean, and asks before a discard', async () => {
     const work = [
       'touch one.txt',
       'git add .',
       'git commit -qm One',
       'echo more >> README.md',
-      'touch two.txt',
+      'touch two.txt build.log',
     ];
-    const fleet = await rig.fleet({ missions: [mission('M1', ...work, ...HANG)] });
+    const fleet = await rig.fleet(
+      { missions: [mission('old', 'touch old.txt'), mission('M1', ...work, ...HANG)] },
+      { '.gitignore': '*.log\n' },
+    );
+    await fleet.ok('run', 'old');
+    await fleet.ok('merge');
     const running = fleet.start('run');
     await hanging();
     const pids = (await rig.sandbox.processes()).map(({ pid }) => String(pid));
@@ -158,10 +169,77 @@ describe('faults known from similar tools', () => {
     for (const signal of ['-STOP', '-KILL']) await execa('kill', [signal, ...pids], { reject: false });
     await running;
     rmSync(rig.sandbox.env.TMPDIR, { recursive: true });
+    mkdirSync(rig.sandbox.env.TMPDIR);
+    rig.sandbox.write(rig.sandbox.home, {
+      'later.cjs': 'const { now } = Date; Date.now = () => now() + 30 * 864e5;',
+    });
+    rig.sandbox.env.NODE_OPTIONS = `--require ${inHome('later.cjs')}`;
 
-    await fleet.until('M1', { state: 'queued' });
-    const { ref } = JSON.parse(await fleet.ok('discard', 'M1', '--json'));
+    const { worktree } = await fleet.until('M1', { state: 'queued' });
+    await fleet.ok('clean');
+    assert.ok(!existsSync((await fleet.mission('old')).transcript), 'Fleet sees that a month has passed');
+    const collectGarbage = () =>
+      fleet.git('-c', 'gc.reflogExpire=now', '-c', 'gc.worktreePruneExpire=now', 'gc', '--prune=now');
+    await collectGarbage();
+    const inPlace = () => rig.sandbox.git(worktree, 'status', '--porcelain');
+    assert.equal(await inPlace(), ' M README.md\n?? two.txt');
+
+    const listing = [
+      'Commits, kept under a ref: One',
+      'Uncommitted files, kept under a ref: README.md, two.txt',
+      'Ignored files, not kept: build.log',
+    ].join('\n');
+    assert.equal(await fleet.ok('discard', 'M1', '--dry-run'), listing);
+    const declined = await atTerminal(fleet, 'discard M1', 'n');
+    assert.ok(declined.includes(listing) && declined.includes('Nothing was discarded'), declined);
+    assert.equal(await inPlace(), ' M README.md\n?? two.txt');
+
+    const [ref] = /refs\/\S+(?=\.)/.exec(await atTerminal(fleet, 'discard M1', 'y'));
+    await fleet.ok('clean');
+    await collectGarbage();
     assert.equal(await fleet.git('diff', '--name-only', 'main', ref), 'README.md\none.txt\ntwo.txt');
+  });
+
+  it('keeps only the pool and the unmerged mission after thirty merges, and a stray folder until asked', async () => {
+    const ids = Array.from({ length: 30 }, (_, index) => `M${index}`);
+    const missions = [...ids, 'open'].map((id) =>
+      mission(id, `touch ${id}.txt`, 'head -c 5000000 /dev/zero > big.bin'),
+    );
+    const fleet = await rig.fleet(
+      { ships: [rig.ship({ slots: 4 })], worktree: { spares: 2 }, missions },
+      { '.gitignore': 'big.bin\n' },
+    );
+    await fleet.ok('run');
+    const root = join(rig.sandbox.fleetHome, 'worktrees');
+    const stray = join(root, 'forgotten');
+    rig.sandbox.write(stray, { 'old.bin': Buffer.alloc(1000) });
+    const survey = async (kind) =>
+      JSON.parse(await fleet.ok('clean', '--dry-run', '--json')).items.filter((it) => it.kind === kind);
+    assert.equal((await survey('worktree')).filter(({ bytes }) => bytes > 5_000_000).length, 31);
+
+    await fleet.ok('merge', ...ids.slice(0, 15));
+    await fleet.ok('merge', '--squash', ...ids.slice(15));
+    await rig.quiet();
+    const [worktrees, spares] = [await survey('worktree'), await survey('spare')];
+    assert.deepEqual(
+      worktrees.map((it) => it.mission),
+      ['open'],
+    );
+    assert.ok(spares.length <= 2, JSON.stringify(spares));
+    const folders = () =>
+      readdirSync(root)
+        .map((name) => join(root, name))
+        .sort();
+    const open = dirname(worktrees[0].path);
+    assert.deepEqual(folders(), [open, stray, ...spares.map(({ path }) => dirname(path))].sort());
+
+    assert.match(await fleet.ok('clean'), /stray .*forgotten \(.*name it to remove it\)/);
+    assert.deepEqual(folders(), [open, stray]);
+    assert.equal(await fleet.git('branch', '--format=%(refname:short)'), 'fleet/open\nmain');
+    await fleet.ok('clean', stray);
+    assert.deepEqual(folders(), [open]);
+    assert.equal((await fleet.git('worktree', 'list')).split('\n').length, 2);
+    assert.equal((await fleet.files('main')).filter((path) => path.endsWith('.txt')).length, 30);
   });
 
   it('ends a tree that ignores signals before a retry starts, and no other process', async () => {
@@ -181,7 +259,7 @@ describe('faults known from similar tools', () => {
       [],
     );
     await fleet.ok('resume', 'M1', commands('touch work.txt'));
-    await running;
+    assert.match((await running).all, /M1: stopping[^]*M1: stopped/);
     assert.equal(readHome('ticks'), ticks);
     assert.ok((await rig.sandbox.processes()).some(({ pid }) => pid === bystander.pid));
   });
@@ -283,19 +361,22 @@ describe('faults known from similar tools', () => {
     assert.equal((await fleet.mission('M2')).state, 'stopped');
   });
 
-  it('enters no link when it tidies or removes a worktree', async () => {
+  it('enters no link when it tidies, reuses or removes a worktree', async () => {
     const link = 'ln -sfn "$HOME/shared" node_modules; ln -sfn "$HOME/shared" "link-$$"';
     const fleet = await rig.fleet(
-      { verify: link, missions: [mission('A', link), mission('B', link)] },
+      { verify: link, worktree: { spares: 1 }, missions: ['A', 'B', 'C'].map((id) => mission(id, link)) },
       { '.gitignore': 'node_modules\n' },
     );
     rig.sandbox.write(rig.sandbox.home, { 'shared/sentinel': 'here' });
-    await fleet.ok('run');
+    await fleet.ok('run', 'A', 'B');
     const { worktree } = await fleet.mission('A');
     await fleet.commit({ 'moved.txt': '' });
     await fleet.ok('merge', 'A');
     await fleet.ok('merge', 'B');
     await rig.quiet();
+    await fleet.ok('run', 'C');
+    await fleet.ok('discard', 'C');
+    await fleet.ok('clean');
     assert.deepEqual([existsSync(worktree), readHome('shared/sentinel')], [false, 'here']);
   });
 
@@ -340,3 +421,15 @@ describe('faults known from similar tools', () => {
     assert.equal(await fleet.git('rev-parse', 'main^{tree}'), readHome('verified').trim());
   });
 });
+
+/** Runs a `fleet` command in a pseudo-terminal, and types the answer to its question. */
+async function atTerminal({ command, folder, sandbox }, args, answer) {
+  const line = `${command.map((word) => `'${word}'`).join(' ')} ${args}`;
+  const script =
+    process.platform === 'linux' ? ['-qec', line, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', line];
+  const terminal = execa('script', script, { cwd: folder, env: sandbox.env, extendEnv: false });
+  for await (const text of terminal.iterable({ binary: true })) {
+    if (Buffer.from(text).includes('[y/N]')) terminal.stdin.write(`${answer}\r`);
+  }
+  return (await terminal).stdout.replaceAll('\r', '');
+}
