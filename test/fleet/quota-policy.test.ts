@@ -12,7 +12,10 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 const home = process.env.HOME;
 const part = ({ label }) => JSON.parse(readFileSync(home + '/' + label + '.json', 'utf8'));
 const note = (call, { label }) => appendFileSync(home + '/calls', call + ' ' + label + '\\n');
-const forever = () => new Promise(() => setInterval(() => {}, 1000));
+function forever() {
+  appendFileSync(home + '/calls', 'hung ' + process.pid + '\\n');
+  return new Promise(() => setInterval(() => {}, 1000));
+}
 let hasRun = false;
 
 async function turn(call, { account, cwd, onEvent, signal }) {
@@ -29,8 +32,11 @@ async function turn(call, { account, cwd, onEvent, signal }) {
 export default {
   vendor: 'scripted',
   capabilities: { resume: true, steer: 'none', peerMesh: false, quota: true, stream: false },
-  authStatus: async (account) => ({ loggedIn: true, mode: part(account).mode ?? 'subscription' }),
-  availableModels: async () => [],
+  async authStatus(account) {
+    const { mode = 'subscription' } = part(account);
+    return mode === 'hangs' ? forever() : { loggedIn: true, mode };
+  },
+  availableModels: async (account) => (part(account).models === 'hangs' ? forever() : []),
   async quota(account) {
     const { quota = null, quotaAfterRun = quota } = part(account);
     note('quota', account);
@@ -71,7 +77,7 @@ describe('routing', () => {
     return rig.fleet({ ships, missions: [M1], ...config });
   }
 
-  /** A run waits only a moment for a first probe, which a busy machine may not finish by then. */
+  /** A run waits for no reading, so this takes them first. */
   async function fleetOf(parts, config = {}) {
     const fleet = await unprobedFleetOf(parts, config);
     await fleet.ok('quota');
@@ -170,17 +176,41 @@ describe('routing', () => {
     assert.deepEqual(calls(), ['run a', 'run b']);
   });
 
-  it('hears from each ship before its first placement', async () => {
+  it('weighs the quota that it has read', async () => {
     const parts = { unknown: {}, low: { quota: meter(80) }, high: { quota: meter(20) } };
-    await (await unprobedFleetOf(parts, { policy: { strategy: 'most-quota' } })).ok('run');
+    await (await fleetOf(parts, { policy: { strategy: 'most-quota' } })).ok('run');
     assert.deepEqual(calls(), ['run high']);
   });
 
-  it('works on while a probe hangs, and leaves no process behind', async () => {
-    const fleet = await unprobedFleetOf({ a: { quota: 'hangs' } }, { policy: { strategy: 'most-quota' } });
-    await fleet.ok('run');
-    assert.deepEqual(calls(), ['run a']);
-    assert.deepEqual(await rig.sandbox.processes(), []);
+  for (const [what, parts, ship] of [
+    ['its quota and models', { a: { quota: 'hangs', models: 'hangs' } }, 'a'],
+    ['its sign-in', { a: { mode: 'hangs' } }, 'a'],
+    ["another ship's sign-in", { a: { mode: 'hangs' }, b: {} }, 'b'],
+    ['its sign-in, beside a metered ship', { paid: { mode: 'api-key' }, a: { mode: 'hangs' } }, 'a'],
+  ] as const) {
+    it(`starts a mission while the probe of ${what} still hangs, and leaves no process behind`, async () => {
+      const fleet = await unprobedFleetOf(
+        { ...parts, [ship]: { ...parts[ship], hangs: true } },
+        { policy: { strategy: 'most-quota' } },
+      );
+      const running = fleet.start('run');
+      await eventually(() => calls().length > 0);
+      const firstHung = await eventually(() => calls(/^hung/)[0]);
+      assert.ok(process.kill(Number(firstHung.split(' ')[1]), 0));
+      await fleet.ok('stop', 'M1');
+      await expectExit(1, running);
+      assert.deepEqual(calls(), [`run ${ship}`]);
+      assert.deepEqual(await rig.sandbox.processes(), []);
+    });
+  }
+
+  it('says why it waits when either of two silent ships may be the metered one', async () => {
+    const fleet = await unprobedFleetOf({ a: { mode: 'hangs' }, b: { mode: 'hangs' } });
+    const running = fleet.start('run');
+    await fleet.until('M1', { reason: 'Checking b first, since a may be billed by the token' });
+    await fleet.ok('stop', 'M1');
+    await expectExit(1, running);
+    assert.deepEqual(calls(), []);
   });
 
   it('leaves a source that throttles alone, from any repository, and works on', async () => {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { QuotaSnapshot } from '../adapter/contract.ts';
+import type { ModelInfo, QuotaSnapshot } from '../adapter/contract.ts';
 import type { ShipReport } from '../adapter/probe.ts';
 import { readJson, shortHash, writeJson } from '../files.ts';
 
@@ -12,7 +12,7 @@ export interface Entries {
   /** By account: when its vendor was last asked, and how often in a row it had no answer. */
   asked: { at: number; misses: number };
   /** By ship: what its agent last said of itself, and when it was found to be a subscription no more. */
-  report: ShipReport & { at: number; lapsedAt?: number };
+  report: ShipReport & { models?: ModelInfo[]; at: number; lapsedAt?: number };
 }
 
 export interface Reading {

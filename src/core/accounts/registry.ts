@@ -1,6 +1,8 @@
 import { watch, type FSWatcher } from 'node:fs';
 import { accountKey } from '../adapter/account.ts';
-import type { Finding, ShipReport } from '../adapter/probe.ts';
+import type { ModelInfo } from '../adapter/contract.ts';
+import { deferred, type Deferred } from '../adapter/deferred.ts';
+import type { Finding, Question, ShipReport } from '../adapter/probe.ts';
 import type { Ship } from '../config/types.ts';
 import { makePrivateFolder } from '../files.ts';
 import type { FleetLocation } from '../location.ts';
@@ -12,22 +14,15 @@ import { runProbe } from './prober.ts';
 export interface Standing extends ShipReport, QuotaFacts {
   ship: Ship;
   account: string;
+  models?: ModelInfo[];
   /** Whether its login is a subscription, or was until lately. */
   hasSubscription: boolean;
-  /** Whether its agent is being asked about its sign-in. */
+  /** Whether its agent is being asked about its sign-in. The last answer holds meanwhile. */
   checking: boolean;
-  /** Whether it has been asked that, and has never answered. */
-  isSilent?: boolean;
-  /** Until when a mission may wait for a probe that could change where it goes. */
-  undecidedUntil?: number;
-}
-
-interface Probe {
-  ended: Promise<void>;
-  awaitsReport: boolean;
-  awaitsQuota: boolean;
-  isDecisive: boolean;
-  worthWaitingUntil: number;
+  /** Whether its agent is being asked for its models, and has never listed them. */
+  listing?: boolean;
+  /** Set while Fleet meets the ship for the first time: until when its answers are worth a wait. */
+  graceUntil?: number;
 }
 
 /** How old each kind of answer may be. */
@@ -37,12 +32,10 @@ interface Ages {
 }
 
 const LATELY_MS = 7 * 24 * 60 * 60_000;
-/** How long missions wait for a probe. They do not wait for a vendor that had no answer last time. */
-const PATIENCE_MS = 3000;
-/** A ship that was never heard from counts as metered, and would lose its place in the order. */
-const FIRST_PATIENCE_MS = 10_000;
-/** Once the report is in, the agent is up, and its quota should follow. */
-const QUOTA_LAG_MS = 2000;
+/** How long a new ship may lag behind the others before missions go without it. */
+const GRACE_MS = 2000;
+/** An agent that is cut off sooner than this has not failed to answer. */
+const FAIR_HEARING_MS = 3000;
 /** A vendor that has no answer may be throttling, so the pauses double this many times. */
 const MOST_DOUBLINGS = 3;
 
@@ -52,7 +45,12 @@ export class Registry {
   environment?: NodeJS.ProcessEnv;
   private readonly cache = new Map<string, unknown>();
   private readonly keys = new WeakMap<Ship, { account: string; agent: string }>();
-  private readonly probes = new Map<string, Probe>();
+  /** The questions that await an answer, by `topicOf`. */
+  private readonly open = new Map<string, Deferred<void>>();
+  /** The agents whose first probe is under way. */
+  private readonly newcomers = new Set<string>();
+  private graceUntil = 0;
+  private readonly probes = new Set<Promise<void>>();
   private readonly closing = new AbortController();
   private readonly watcher: FSWatcher;
 
@@ -72,7 +70,6 @@ export class Registry {
   standing(ship: Ship): Standing {
     const { account, agent } = this.keysOf(ship);
     const { lapsedAt = -Infinity, ...report }: Partial<Entries['report']> = this.read('report', agent) ?? {};
-    const probe = this.probes.get(agent);
     return {
       ...report,
       ship,
@@ -80,20 +77,15 @@ export class Registry {
       reading: this.read('reading', account),
       limit: this.read('limit', account),
       hasSubscription: isSubscription(report) || Date.now() - lapsedAt < LATELY_MS,
-      isSilent: report.at !== undefined && !report.auth && !report.problem,
-      checking: probe?.awaitsReport ?? false,
-      undecidedUntil: probe?.isDecisive ? probe.worthWaitingUntil : undefined,
+      checking: this.open.has(topicOf('report', agent)),
+      listing: !report.models && !report.problem && this.open.has(topicOf('models', agent)),
+      graceUntil: this.newcomers.has(agent) ? this.graceUntil : undefined,
     };
   }
 
-  isUnknown(ship: Ship): boolean {
-    return this.read('report', this.keysOf(ship).agent) === undefined;
-  }
-
   /** A run found that the agent is missing or signed out. */
-  noteProblem(ship: Ship, problem: string): void {
-    const { agent } = this.keysOf(ship);
-    this.write('report', agent, { ...this.read('report', agent), at: Date.now(), problem });
+  noteProblem(ship: Ship, problem: Pick<ShipReport, 'problem' | 'signedOut'>): void {
+    this.noteReport(this.keysOf(ship).agent, problem);
   }
 
   /** Takes in what a run has just written, which the watcher may not have seen yet. */
@@ -101,90 +93,120 @@ export class Registry {
     this.cache.clear();
   }
 
-  /**
-   * Asks for what is older than the given ages, and resolves when the answers are in.
-   * With `decisive`, missions wait a moment for them, as they always do for a ship's first.
-   */
-  refresh(ship: Ship, ages: Ages, { decisive = false } = {}): Promise<void> {
-    const probe = this.probes.get(this.keysOf(ship).agent) ?? this.startProbe(ship, ages);
-    if (probe && decisive) probe.isDecisive = true;
-    return probe?.ended ?? Promise.resolve();
+  /** Asks for what is older than the given ages, unless that is being asked already. */
+  refresh(ship: Ship, ages: Ages): void {
+    const { agent } = this.keysOf(ship);
+    const questions = this.due(ship, ages).filter((question) => !this.open.has(topicOf(question, agent)));
+    if (questions.length === 0 || this.closing.signal.aborted) return;
+    const probe = this.ask(ship, questions).catch(this.onFault);
+    this.probes.add(probe);
+    void probe.then(() => this.probes.delete(probe));
+  }
+
+  /** Resolves when each of these questions is answered, given up or was not asked. */
+  async answers(ship: Ship, questions: readonly Question[]): Promise<void> {
+    for (const question of questions)
+      await this.open.get(topicOf(question, this.keysOf(ship).agent))?.promise;
   }
 
   async close(): Promise<void> {
     this.watcher.close();
     this.closing.abort();
-    await Promise.all([...this.probes.values()].map(({ ended }) => ended));
+    await Promise.all(this.probes);
   }
 
-  private startProbe(ship: Ship, ages: Ages): Probe | undefined {
+  private due(ship: Ship, ages: Ages): Question[] {
     const { account, agent } = this.keysOf(ship);
-    const { signal } = this.closing;
     const now = Date.now();
     const last = this.read('report', agent);
-    const asked = this.read('asked', account) ?? { at: 0, misses: 0 };
-    const report = now - (last?.at ?? 0) >= ages.report;
+    const { at: askedAt = 0, misses = 0 } = this.read('asked', account) ?? {};
+    const isReportDue = !last?.at || now - last.at >= ages.report;
     const isQuotaDue =
       now - (this.read('reading', account)?.at ?? 0) >= ages.quota &&
-      now - asked.at >= ages.quota * 2 ** Math.min(asked.misses, MOST_DOUBLINGS);
+      now - askedAt >= ages.quota * 2 ** Math.min(misses, MOST_DOUBLINGS);
+    const questions: Question[] = [];
     // An agent that was missing or signed out never got as far as its vendor.
-    const quota = isQuotaDue || (report && last?.problem !== undefined);
-    if (signal.aborted || (!report && !quota)) return undefined;
-
-    // Written first, so that another window does not ask too.
-    if (quota) this.write('asked', account, { at: now, misses: asked.misses + 1 });
-    const conclude = (): void => {
-      // One that crashed or hung tells nothing, so the ship is left for a run to try.
-      if (probe.awaitsReport && !signal.aborted) this.note(ship, probe, { report: {} });
-      // A vendor that was given no time to answer has not failed to.
-      if (probe.awaitsQuota && signal.aborted && Date.now() - now < PATIENCE_MS)
-        this.write('asked', account, asked);
-      this.probes.delete(agent);
-      this.onChange();
-    };
-    const orders = { ship, location: this.location, report, quota };
-    const patience = !last ? FIRST_PATIENCE_MS : report || asked.misses === 0 ? PATIENCE_MS : 0;
-    const probe: Probe = {
-      awaitsReport: report,
-      awaitsQuota: quota,
-      isDecisive: !last,
-      worthWaitingUntil: now + patience,
-      ended: runProbe(
-        this.programs,
-        orders,
-        signal,
-        (finding) => this.note(ship, probe, finding),
-        this.environment,
-      )
-        .then(conclude)
-        .catch(this.onFault),
-    };
-    this.probes.set(agent, probe);
-    return probe;
+    if (isQuotaDue || (isReportDue && last?.problem)) questions.push('quota');
+    if (isReportDue || (!last.models && !last.problem)) questions.push('models');
+    return isReportDue ? [...questions, 'report'] : questions;
   }
 
-  private note(ship: Ship, probe: Probe, { report, quota }: Finding): void {
+  private async ask(ship: Ship, questions: Question[]): Promise<void> {
     const { account, agent } = this.keysOf(ship);
-    const at = Date.now();
+    const { signal } = this.closing;
+    const startedAt = Date.now();
+    const asked = this.read('asked', account) ?? { at: 0, misses: 0 };
+    // Written first, so that another window does not ask too.
+    if (questions.includes('quota'))
+      this.write('asked', account, { at: startedAt, misses: asked.misses + 1 });
+    const isFirst = questions.includes('report') && !this.read('report', agent)?.at;
+    if (isFirst) this.extendGrace(agent);
+
+    const unanswered = new Set(questions);
+    for (const question of questions) this.open.set(topicOf(question, agent), deferred());
+    const settle = (question: Question): void => {
+      if (!unanswered.delete(question)) return;
+      this.open.get(topicOf(question, agent))?.resolve();
+      this.open.delete(topicOf(question, agent));
+    };
+    const onFinding = (finding: Finding): void => {
+      for (const question of questions) if (question in finding) settle(question);
+      if (isFirst && finding.report) this.extendGrace(agent);
+      this.note(ship, finding);
+    };
     try {
-      if (report) {
-        probe.awaitsReport = false;
-        probe.worthWaitingUntil = at + QUOTA_LAG_MS;
-        const last = this.read('report', agent);
-        const next = { ...last, problem: undefined, ...report, at };
-        const hasLapsed = last && isSubscription(last) && !isSubscription(next);
-        this.write('report', agent, hasLapsed ? { ...next, lapsedAt: at } : next);
-      }
-      if (quota !== undefined) probe.awaitsQuota = false;
+      const orders = { ship, location: this.location, questions };
+      await runProbe(this.programs, orders, signal, onFinding, this.environment);
+      if (!signal.aborted || Date.now() - startedAt >= FAIR_HEARING_MS) this.noteSilence(agent, unanswered);
+      else if (unanswered.has('quota')) this.write('asked', account, asked);
+    } finally {
+      questions.forEach(settle);
+      if (isFirst) this.newcomers.delete(agent);
+      this.onChange();
+    }
+  }
+
+  /** On a slow machine all agents are slow, so the grace runs from the latest sign of life. */
+  private extendGrace(agent: string): void {
+    this.newcomers.add(agent);
+    this.graceUntil = Date.now() + GRACE_MS;
+  }
+
+  private note(ship: Ship, { report, models, quota }: Finding): void {
+    const { account, agent } = this.keysOf(ship);
+    try {
+      if (report) this.noteReport(agent, report);
+      if (models) this.noteModels(agent, models);
       if (quota) {
         noteQuota(this.location.home, account, quota);
-        this.write('asked', account, { at, misses: 0 });
+        this.write('asked', account, { at: Date.now(), misses: 0 });
         this.reread();
       }
     } catch (error) {
       this.onFault(error);
     }
     this.onChange();
+  }
+
+  /** An agent that crashed or hung tells nothing, so the ship is left for a run to try. */
+  private noteSilence(agent: string, unanswered: ReadonlySet<Question>): void {
+    if (unanswered.has('report')) this.noteReport(agent, {});
+    const { models, problem } = this.read('report', agent) ?? {};
+    // The next engine may ask again, but this one would for ever.
+    if (unanswered.has('models') && !models && !problem && !this.closing.signal.aborted)
+      this.noteModels(agent, []);
+  }
+
+  private noteReport(agent: string, report: ShipReport): void {
+    const at = Date.now();
+    const last = this.read('report', agent);
+    const next = { ...last, problem: undefined, signedOut: undefined, ...report, at };
+    const hasLapsed = last && isSubscription(last) && !isSubscription(next);
+    this.write('report', agent, hasLapsed ? { ...next, lapsedAt: at } : next);
+  }
+
+  private noteModels(agent: string, models: ModelInfo[]): void {
+    this.write('report', agent, { at: 0, ...this.read('report', agent), models });
   }
 
   private keysOf(ship: Ship): { account: string; agent: string } {
@@ -208,6 +230,10 @@ export class Registry {
     this.cache.set(entryName(kind, key), entry);
     writeEntry(this.location.home, kind, key, entry);
   }
+}
+
+function topicOf(question: Question, agent: string): string {
+  return `${question} ${agent}`;
 }
 
 function isSubscription({ auth }: ShipReport): boolean {

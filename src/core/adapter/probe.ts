@@ -16,16 +16,18 @@ import { failureOf } from './failure.ts';
 export interface ProbeOrders {
   ship: Ship;
   location: FleetLocation;
-  report: boolean;
-  quota: boolean;
+  questions: Question[];
 }
+
+export type Question = keyof Finding;
 
 /** What a ship's agent says of itself. */
 export interface ShipReport {
   /** Why it cannot take a mission, and what to do about it. */
   problem?: string;
+  /** Whether the problem is one that signing in cures. */
+  signedOut?: boolean;
   auth?: AuthStatus;
-  models?: ModelInfo[];
   capabilities?: AdapterCapabilities;
   /** The levels that its adapter enforces. */
   levels?: readonly PermissionLevel[];
@@ -33,29 +35,31 @@ export interface ShipReport {
 
 export interface Finding {
   report?: ShipReport;
+  models?: ModelInfo[];
   quota?: QuotaSnapshot | null;
 }
 
-/** Runs in a process of its own, since it runs the adapter's code. A slow quota holds up no report. */
+/** Runs in a process of its own, since it runs the adapter's code. No answer waits for another. */
 export async function probe(
   orders: ProbeOrders,
   load: AdapterLoader,
   tell: (finding: Finding) => Promise<void>,
 ): Promise<void> {
-  const { ship, location } = orders;
+  const { ship, location, questions } = orders;
   const secrets = new Secrets();
   const share = (finding: Finding): Promise<void> => tell(secrets.maskAll(finding));
-  const shareProblem = (error: unknown): Promise<void> => share({ report: { problem: messageOf(error) } });
   secrets.addCredentialsIn({ ...process.env, ...ship.env });
   try {
     secrets.add(...referencedValues(ship));
     const loaded = await loadShip(ship, location, load);
-    await Promise.allSettled([
-      orders.report && reportOn(ship, loaded).then((report) => share({ report }), shareProblem),
-      orders.quota && quotaOf(loaded).then((quota) => share({ quota })),
-    ]);
+    const ask: Record<Question, () => Promise<Finding>> = {
+      report: async () => ({ report: await reportOn(ship, loaded).catch(reportOfProblem) }),
+      models: async () => ({ models: await loaded.adapter.availableModels(loaded.account) }),
+      quota: async () => ({ quota: await quotaOf(loaded) }),
+    };
+    await Promise.allSettled(questions.map((question) => ask[question]().then(share)));
   } catch (error) {
-    await shareProblem(error);
+    await share({ report: reportOfProblem(error) });
   }
 }
 
@@ -69,14 +73,17 @@ export async function quotaOf({ adapter, account }: LoadedShip): Promise<QuotaSn
 }
 
 async function reportOn(ship: Ship, { adapter, account }: LoadedShip): Promise<ShipReport> {
-  const [auth, models] = await Promise.all([
+  const auth = await adapter.authStatus(account).catch((error: unknown) => {
+    if (['auth', 'unavailable'].includes(failureOf(error).kind)) throw error;
     // A timeout, say as the machine wakes, tells nothing about the ship.
-    adapter.authStatus(account).catch((error: unknown) => {
-      if (['auth', 'unavailable'].includes(failureOf(error).kind)) throw error;
-      return undefined;
-    }),
-    adapter.availableModels(account).catch(() => undefined),
-  ]);
-  const problem = !auth || auth.loggedIn ? undefined : (auth.detail ?? `Ship ${ship.id} is signed out.`);
-  return { problem, auth, models, capabilities: adapter.capabilities, levels: adapter.levels ?? ['full'] };
+    return undefined;
+  });
+  const report = { auth, capabilities: adapter.capabilities, levels: adapter.levels ?? ['full'] };
+  return !auth || auth.loggedIn
+    ? report
+    : { ...report, problem: auth.detail ?? `Ship ${ship.id} is signed out.`, signedOut: true };
+}
+
+function reportOfProblem(error: unknown): ShipReport {
+  return { problem: messageOf(error), signedOut: failureOf(error).kind === 'auth' || undefined };
 }

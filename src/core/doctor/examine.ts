@@ -3,7 +3,7 @@ import { accountOf } from '../adapter/account.ts';
 import { findBuiltIn, type Catalog, type CatalogEntry } from '../adapter/catalog.ts';
 import { findProgram } from '../adapter/cli.ts';
 import type { Account, AuthStatus } from '../adapter/contract.ts';
-import type { ShipReport } from '../adapter/probe.ts';
+import type { ProbeOrders, ShipReport } from '../adapter/probe.ts';
 import { runProbe } from '../accounts/prober.ts';
 import { readConfigTexts } from '../config/files.ts';
 import { parseConfig } from '../config/parse.ts';
@@ -119,7 +119,7 @@ async function check(
 
 async function askAgent(ship: Ship, location: FleetLocation, programs: string): Promise<ShipReport> {
   let answer: ShipReport = { problem: 'It gave no answer when asked for its sign-in.' };
-  const orders = { ship, location, report: true, quota: false };
+  const orders: ProbeOrders = { ship, location, questions: ['report'] };
   await runProbe(programs, orders, new AbortController().signal, ({ report = answer }) => (answer = report));
   return answer;
 }

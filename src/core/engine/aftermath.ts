@@ -1,3 +1,4 @@
+import type { ShipReport } from '../adapter/probe.ts';
 import type { Config, Mission } from '../config/types.ts';
 import type { JobStatus } from '../runner/protocol.ts';
 import type { RunEnded } from '../state/events.ts';
@@ -9,7 +10,7 @@ const FIRST_BACK_OFF_MS = 5000;
 
 export interface Aftermath extends Pick<RunEnded, 'state' | 'reason' | 'setback' | 'retryAt'> {
   /** Set when the fault was the ship's, so that no other mission should go there. */
-  shipProblem?: string;
+  shipProblem?: Pick<ShipReport, 'problem' | 'signedOut'>;
 }
 
 export interface Circumstances {
@@ -37,7 +38,11 @@ export function aftermath(
       ? { state: 'queued', reason, setback, retryAt }
       : { state: 'failed', reason: `${reason} That makes ${PATIENCE[setback] + 1} times in a row.` };
   // Back in the queue it goes to another ship, or fails with this reason if there is none.
-  const elsewhere: Aftermath = { state: 'queued', reason, shipProblem: reason };
+  const elsewhere = (signedOut?: true): Aftermath => ({
+    state: 'queued',
+    reason,
+    shipProblem: { problem: reason, signedOut },
+  });
 
   switch (outcome ? outcome.failure?.kind : 'died') {
     case 'died':
@@ -47,9 +52,9 @@ export function aftermath(
     case 'limit':
       return onLimit === 'stop' ? { state: 'stopped', reason } : again('limit');
     case 'auth':
-      return elsewhere;
+      return elsewhere(true);
     case 'unavailable':
-      return blames(reason, record.mission) ? { state: 'failed', reason } : elsewhere;
+      return blames(reason, record.mission) ? { state: 'failed', reason } : elsewhere();
     default:
       return { state: 'failed', reason };
   }

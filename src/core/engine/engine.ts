@@ -230,8 +230,8 @@ export class Engine {
       fault: this.fault?.message,
       problems: source.problems,
       unacceptedChanges: source.unacceptedChanges,
-      ships: ships.map((standing) => viewShip(standing, policy, now)),
-      accounts: viewAccounts(ships, now),
+      ships: ships.map((standing) => viewShip(standing, source.catalog, policy, now)),
+      accounts: viewAccounts(ships, source.catalog, now),
       missions: viewMissions({
         location,
         decisions: this.decide(situation),

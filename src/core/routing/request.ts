@@ -24,3 +24,11 @@ export interface Placement {
   /** Now, even on an account that is out. */
   anyway?: boolean;
 }
+
+export interface Wait {
+  kind: 'wait';
+  reason: string;
+  /** When the answer may change by itself. */
+  until?: number;
+  forQuota?: true;
+}

@@ -1,15 +1,14 @@
 import { describeGate } from '../accounts/headroom.ts';
 import type { PermissionLevel } from '../adapter/contract.ts';
 import type { Ship } from '../config/types.ts';
-import { listSome } from '../format.ts';
-import { isMetered, levelOn, screen, type Screening } from './fit.ts';
-import type { Candidate, RouteRequest, Policy } from './request.ts';
+import { awaitedAnswer, lastHope } from './answers.ts';
+import { isMetered, levelOn, names, screen, type Screening } from './fit.ts';
+import type { Candidate, RouteRequest, Policy, Wait } from './request.ts';
 import { choose, offerOf, type Offer } from './strategy.ts';
 
 export type Route =
   | Place
-  /** `until` is when the answer may change by itself. */
-  | { kind: 'wait'; reason: string; until?: number; forQuota?: true }
+  | Wait
   /** No ship can take it until the user does something. */
   | { kind: 'refuse'; reason: string };
 
@@ -34,12 +33,8 @@ export function route(
   now: number,
 ): Route {
   const screening = screen(request, candidates, policy);
-  const { matching, able } = screening;
-
-  const undecided = matching.filter(({ undecidedUntil = 0 }) => undecidedUntil > now);
-  if (undecided.length > 0) return waitForProbes(undecided, undecided[0]?.undecidedUntil);
-  const unheard = matching.filter(({ checking, problem, auth }) => checking && (problem || !auth));
-  if (able.length === 0) return unheard.length > 0 ? waitForProbes(unheard) : refuse(request, screening);
+  const { named, able } = screening;
+  if (able.length === 0) return lastHope(named) ?? refuse(request, screening);
 
   const offers = able.map((candidate) => offerOf(candidate, request.mission.model, policy, now));
   const own = offers.find(({ candidate }) => candidate.ship.id === request.last?.ship);
@@ -48,9 +43,8 @@ export function route(
   if (!choice) return waitForShips(eligible, request, now);
 
   const { candidate, model } = choice.offer;
-  // One of the others may yet turn out to be a subscription.
-  if (isMetered(candidate) && !policy.use_metered && unheard.some((other) => other !== candidate))
-    return waitForProbes(unheard);
+  const wait = awaitedAnswer(request, named, candidate, policy, now);
+  if (wait) return wait;
 
   const why = overriding(choice.offer, own, request) ?? choice.why;
   return {
@@ -84,10 +78,6 @@ function overriding(chosen: Offer, own: Offer | undefined, { placement }: RouteR
   return own && `${own.candidate.ship.id} ${own.gate?.cause ?? 'has no free slot'}`;
 }
 
-function waitForProbes(candidates: readonly Candidate[], until?: number): Route {
-  return { kind: 'wait', reason: `Checking ${names(candidates)}`, until };
-}
-
 function waitForShips(offers: readonly Offer[], { placement }: RouteRequest, now: number): Route {
   const busy = offers.filter(({ gate }) => !gate || placement?.anyway).map(({ candidate }) => candidate);
   const [soonest] = offers
@@ -106,9 +96,4 @@ function refuse({ mission, placement }: RouteRequest, { matching, misfit }: Scre
     (candidate) => candidate.problem ?? `Ship ${candidate.ship.id} ${misfit(candidate)}.`,
   );
   return { kind: 'refuse', reason: [...new Set(reasons)].join(' ') || nobody };
-}
-
-function names(candidates: readonly Candidate[]): string {
-  const ids = candidates.map(({ ship }) => ship.id);
-  return listSome(ids, 3);
 }

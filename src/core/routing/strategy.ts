@@ -39,6 +39,14 @@ const STRATEGIES: Record<Policy['strategy'], Strategy> = {
   },
 };
 
+export function weighsQuota({ strategy }: Policy): boolean {
+  return strategy === 'most-quota' || strategy === 'soonest-reset';
+}
+
+export function wantedLatency({ latency, strategy }: Policy): Policy['latency'] {
+  return latency ?? (strategy === 'lowest-latency' ? 'fast' : undefined);
+}
+
 /** Picks the ship's model: the one that is named, or else one of the wanted latency that has quota. */
 export function offerOf(
   candidate: Candidate,
@@ -56,7 +64,7 @@ export function offerOf(
   };
   const named = requested ?? ship.model;
   const usual = withModel(named);
-  const wanted = policy.latency ?? (policy.strategy === 'lowest-latency' ? 'fast' : undefined);
+  const wanted = wantedLatency(policy);
   if (named || !wanted) return usual;
 
   const suiting = models
@@ -73,10 +81,7 @@ export function choose(
 ): { offer: Offer; why: string } | undefined {
   const suiting = offers.filter(({ latency }) => policy.latency && latency === policy.latency);
   const { cost, explain } = STRATEGIES[policy.strategy];
-  const rank = ({ candidate }: Offer): number => {
-    const index = policy.prefer.findIndex((name) => isNamed(candidate.ship, name));
-    return index < 0 ? policy.prefer.length : index;
-  };
+  const rank = ({ candidate }: Offer): number => rankOf(candidate, policy);
   const [first, ...others] = suiting.length > 0 ? suiting : offers;
   if (!first) return undefined;
   const offer = others.reduce(
@@ -87,4 +92,10 @@ export function choose(
   if (offers.length === 1) return { offer, why: 'it is the only ship that can start it now' };
   if (others.length === 0) return { offer, why: `it is the only free ship with a ${policy.latency} model` };
   return { offer, why: explain(offer, now) ?? 'it comes first in the order of preference' };
+}
+
+/** A ship's place in `prefer`. Those that it does not name share the last. */
+export function rankOf({ ship }: Candidate, { prefer }: Policy): number {
+  const index = prefer.findIndex((name) => isNamed(ship, name));
+  return index < 0 ? prefer.length : index;
 }

@@ -32,7 +32,8 @@ describe('the aftermath of a run', () => {
   });
 
   it("blames the ship for its login or program, but not for one mission's typo", () => {
-    for (const kind of ['auth', 'unavailable']) assert.equal(after(kind).shipProblem, 'It broke.');
+    assert.deepEqual(after('auth').shipProblem, { problem: 'It broke.', signedOut: true });
+    assert.deepEqual(after('unavailable').shipProblem, { problem: 'It broke.', signedOut: undefined });
     const reason = "argument 'hihg' is invalid";
     assert.deepEqual(after('unavailable', { reason, wants: { effort: 'hihg' } }), {
       state: 'failed',

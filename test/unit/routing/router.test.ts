@@ -124,13 +124,6 @@ describe('the router', () => {
       assert.equal(shipFor([paid, a], { wants: { agent: 'paid' } }), 'paid');
       check([paid, a], { placement: { ship: 'paid' } }, 'On paid: you chose it');
     });
-
-    it('waits to hear whether another ship is a subscription', () => {
-      const unheard = candidate('a', { auth: undefined, hasSubscription: false, checking: true });
-      check([paid, unheard], {}, 'Checking a');
-      assert.equal(shipFor([unheard]), 'a');
-      assert.equal(shipFor([paid, { ...unheard, checking: false, isSilent: true }]), 'a');
-    });
   });
 
   it('rule 5: narrows to the wanted latency where a free ship has it, and picks the model', () => {
@@ -180,11 +173,48 @@ describe('the router', () => {
       check([candidate('paid', METERED), ...ships], anyway, 'On a: you said to run it anyway');
       assert.equal(shipFor([...ships, candidate('c')], anyway), 'c');
     });
+  });
 
-    it('gives a probe only a moment', () => {
-      const probed = [candidate('a', { undecidedUntil: NOW + 3000 })];
-      assert.deepEqual(decide(probed), { kind: 'wait', reason: 'Checking a', until: NOW + 3000 });
-      assert.equal(shipFor(probed, { now: NOW + 3000 }), 'a');
+  describe('probes that have not answered', () => {
+    const paid = candidate('paid', METERED);
+    const UNHEARD = { auth: undefined, hasSubscription: false, checking: true };
+    const NEW = { graceUntil: NOW + 2000 };
+    const [late, fresh] = [candidate('a', UNHEARD), candidate('a', { ...UNHEARD, ...NEW })];
+
+    it('give a new ship a moment, but only if it could be the choice', () => {
+      const wait = { kind: 'wait', reason: 'Checking a for the first time', until: NOW + 2000 };
+      assert.deepEqual(decide([fresh, b]), wait);
+      assert.deepEqual(decide([fresh]), wait);
+      assert.equal(shipFor([fresh, b], { now: NOW + 2000 }), 'b');
+      assert.equal(shipFor([b, fresh]), 'b');
+      assert.equal(shipFor([fresh, b], { rules: { prefer: ['b'] } }), 'b');
+    });
+
+    it('leave the last answer in force', () => {
+      assert.equal(shipFor([candidate('a', { checking: true }), b]), 'a');
+      const signedOut = candidate('a', { checking: true, problem: 'Sign in.' });
+      assert.equal(shipFor([signedOut, b]), 'b');
+      check([signedOut], {}, 'Checking a before giving up');
+    });
+
+    it('hold a mission only where it might be billed beside a subscription', () => {
+      assert.equal(shipFor([paid, late]), 'a');
+      assert.equal(shipFor([paid, { ...late, checking: false }]), 'a');
+      const pair = [candidate('c', UNHEARD), late];
+      check(pair, {}, 'Checking a first, since c may be billed by the token');
+      assert.equal(shipFor(pair, { rules: { use_metered: true } }), 'c');
+      const signingIn = { ...late, auth: { loggedIn: false }, problem: 'Sign in.' };
+      check([paid, signingIn], {}, 'Checking a first, since paid may be billed by the token');
+    });
+
+    it('wait for models only where the choice needs them', () => {
+      const listing = candidate('c', { listing: true, ...NEW }, { adapter: 'other' });
+      const wants = { model: 'small' };
+      assert.equal(shipFor([listing, b]), 'c');
+      check([listing, b], { rules: { latency: 'fast' } }, 'Checking c for the first time');
+      check([b, listing], { wants, now: NOW + 2000 }, 'Checking c for the model small');
+      assert.equal(shipFor([candidate('b', MODELS), listing], { wants }), 'b');
+      assert.equal(decide([{ ...paid, ...MODELS }, listing], { wants }).kind, 'wait');
     });
   });
 

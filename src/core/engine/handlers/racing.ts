@@ -17,7 +17,7 @@ import { stop } from './running.ts';
 export const race: Handler<'race'> = async (engine, { id, ships = [], unattended = false }) => {
   const { source, journal, probes, exclusively } = engine;
   await source.reload();
-  if (ships.length === 0) await probes.onRequest();
+  if (ships.length === 0) await probes.onRequest(['report', 'models']);
 
   return exclusively(async () => {
     await engine.mergeWatch.look();

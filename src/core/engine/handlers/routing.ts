@@ -33,7 +33,7 @@ export const move: Handler<'move'> = async (engine, { id, ship }) => {
 
   const problemOf = (): string | undefined =>
     engine.probes.standings().find((it) => it.ship.id === ship)?.problem;
-  if (problemOf()) await engine.probes.onRequest();
+  if (problemOf()) await engine.probes.onRequest(['report'], ship);
   if (problemOf()) throw new FleetError(`${id} stays where it is. ${problemOf()}`);
 
   if (record) await engine.runs.stop(record);
