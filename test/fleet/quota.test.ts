@@ -35,6 +35,7 @@ describe('quota', function () {
       ships: [SHIPS[0], shipOn('second', second), SHIPS[1]],
       missions: [{ id: 'M1', brief: 'Do the three parts.' }],
     });
+    await fleet.ok('quota');
     await fleet.ok('run');
 
     assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/M1'), 'one.txt\nthree.txt\ntwo.txt');
@@ -90,6 +91,35 @@ describe('quota', function () {
     assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/M1'), 'end.txt\none.txt\ntwo.txt');
     assert.ok(model.requests[before].time >= resetAt.getTime());
   });
+
+  // Codex tells of its quota only as it sends the next request.
+  for (const [ship, mostRequests] of [
+    [SHIPS[0], 1],
+    [SHIPS[1], 2],
+  ] as const) {
+    it(`stops ${ship.id} after the first reply that is paid overage, and keeps its edit`, async () => {
+      const { model, sandbox } = rig;
+      const [first, second] = [hold(), hold()];
+      model.script('two notes', [first, write('1.txt', '1\n'), second, write('2.txt', '2\n')]);
+      const fleet = await rig.fleet({
+        ships: [ship],
+        policy: { on_limit: 'stop' },
+        missions: [{ id: 'M1', brief: 'two notes' }],
+      });
+      await fleet.ok('quota');
+      const running = fleet.start('run');
+      await first.reached;
+      const quota = { usedPercent: 100, resetAt: fromNow(HOUR), billsOverage: true };
+      model.setQuota(sandbox.logins[ship.adapter], quota);
+      first.release();
+      await expectExit(1, running);
+      second.release();
+
+      const { worktree } = await fleet.until('M1', { reason: 'The account has used up its quota.' });
+      assert.equal(readFileSync(join(worktree, '1.txt'), 'utf8'), '1\n');
+      assert.ok(model.requests.length <= mostRequests);
+    });
+  }
 
   it('uses the subscription and never the key in the environment, even once the login is gone', async () => {
     const { model, sandbox } = rig;
@@ -186,6 +216,7 @@ describe('quota', function () {
     assert.ok(retry.time >= overloaded.at + 5000);
     const [claude, codex] = (await fleet.status()).ships;
     assert.deepEqual([claude.problem, claude.out, codex.out], [expired.reason, undefined, undefined]);
+    assert.deepEqual([claude.signedOut, codex.signedOut], [true, undefined]);
   });
 });
 

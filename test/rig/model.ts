@@ -175,7 +175,7 @@ export class ScriptedModel {
 
   #limitOf(credential: string): Fail | undefined {
     const quota = this.#quotaOf(credential);
-    if (quota && quota.usedPercent >= 100)
+    if (quota && quota.usedPercent >= 100 && !quota.billsOverage)
       return { kind: 'fail', failure: 'limit', resetAt: quota.resetAt, times: 1 };
   }
 }

@@ -15,6 +15,9 @@ const headlessEnv = {
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
 };
 
+/** Holds each model request until Fleet has read all that came before, such as a sign of paid overage. */
+const hooks = { PostToolBatch: [{ hookCallbackIds: ['before-request'] }] };
+
 /** One running `claude`, and the control requests that can be put to it. */
 export class Session {
   readonly process: AgentProcess;
@@ -38,6 +41,8 @@ export class Session {
     readJsonLines<Message>(
       this.process.stdout,
       (message) => {
+        if (message.type === 'control_request' && message.request.subtype === 'hook_callback')
+          return this.letProceed(message.request_id);
         if (message.type !== 'control_response') return onMessage?.(message);
         const { request_id, response, error } = message.response;
         const reply = this.replies.get(request_id);
@@ -57,7 +62,7 @@ export class Session {
   }
 
   greet(): Promise<Greeting> {
-    return this.request('initialize');
+    return this.request('initialize', { hooks });
   }
 
   /**
@@ -79,6 +84,12 @@ export class Session {
       );
     await this.request('apply_flag_settings', { settings: { env: this.inherited } });
     return this.inherited;
+  }
+
+  /** An interrupt that the earlier messages call for goes out first. */
+  private letProceed(request_id: string): void {
+    const response = { request_id, subtype: 'success', response: {} };
+    setImmediate(() => this.process.send({ type: 'control_response', response }));
   }
 }
 

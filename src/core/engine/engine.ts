@@ -58,7 +58,9 @@ export class Engine {
     const launcher = new Launcher(location, options.programs);
     if (options.isAboutToRun) launcher.warmUp();
     const engine = await ConfigSource.open(location, cachingParser(location, options))
-      .then((source) => new Engine(location, { programs: options.programs, launcher, source }))
+      .then(
+        (source) => new Engine(location, { programs: options.programs, launcher, source }, options.catalog),
+      )
       .catch((error: unknown) => {
         launcher.coolDown();
         throw error;
@@ -72,6 +74,7 @@ export class Engine {
   private constructor(
     location: FleetLocation,
     opened: Pick<EngineContext, 'programs' | 'launcher' | 'source'>,
+    private readonly catalog: Catalog,
   ) {
     const onChange = (): void => void (this.wakeUp ??= setImmediate(() => this.refresh()));
     const onFault = (error: unknown): void => this.noteFault(error);
@@ -230,8 +233,8 @@ export class Engine {
       fault: this.fault?.message,
       problems: source.problems,
       unacceptedChanges: source.unacceptedChanges,
-      ships: ships.map((standing) => viewShip(standing, source.catalog, policy, now)),
-      accounts: viewAccounts(ships, source.catalog, now),
+      ships: ships.map((standing) => viewShip(standing, this.catalog, policy, now)),
+      accounts: viewAccounts(ships, this.catalog, now),
       missions: viewMissions({
         location,
         decisions: this.decide(situation),

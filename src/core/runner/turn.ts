@@ -50,6 +50,7 @@ export async function takeTurn(
   let overage: Failure | undefined;
   let conversationId = orders.conversationId;
   let hasSpoken = false;
+  let isBetweenRequests = false;
 
   function join(id: string): void {
     // Some agents answer an id that they do not know by starting an empty conversation.
@@ -81,12 +82,13 @@ export async function takeTurn(
       hasSpoken ||= event.type === 'text';
       if (event.type !== 'note') noteReceipt();
       run.log(event);
-      // Between a tool's result and the next request, no work is lost.
-      if (overage && event.type === 'tool-result') interrupt(overage);
+      isBetweenRequests = event.type === 'tool-result';
       const activity = describeActivity(event);
       if (activity && activity !== job.reporter.status.activity)
         job.reporter.mention({ activity, hasStarted: true });
     }
+    // Between a tool's result and the next reply, no work is lost.
+    if (overage && isBetweenRequests) interrupt(overage);
   }
 
   const options: ResumeOptions = {

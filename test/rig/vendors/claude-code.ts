@@ -86,13 +86,14 @@ export const claudeCode: Vendor = {
   quotaHeaders,
 };
 
-function quotaHeaders({ usedPercent, resetAt }: Quota): Record<string, string> {
+function quotaHeaders({ usedPercent, resetAt, billsOverage }: Quota): Record<string, string> {
   const fields = {
     status: usedPercent < 100 ? 'allowed' : 'rejected',
     'representative-claim': 'five_hour',
     reset: epochSeconds(resetAt),
     '5h-reset': epochSeconds(resetAt),
     '5h-utilization': usedPercent / 100,
+    ...(billsOverage && { 'overage-status': 'allowed' }),
   };
   return Object.fromEntries(
     Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, String(value)]),

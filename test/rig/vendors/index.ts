@@ -34,6 +34,8 @@ export interface Vendor {
 }
 
 export interface Quota {
+  /** Whether the vendor serves on at 100%, for money. */
+  billsOverage?: boolean;
   usedPercent: number;
   /** Vendors report it in whole seconds. */
   resetAt: Date;
