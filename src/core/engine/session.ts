@@ -6,6 +6,7 @@ import { contend } from '../ipc/lock.ts';
 import { HungUp, openPeer } from '../ipc/peer.ts';
 import type { FleetLocation } from '../location.ts';
 import { programEnvironment } from '../process/environment.ts';
+import { pendingPath } from '../process/login-path.ts';
 import type { CommandArgs, CommandName, CommandResult } from './commands.ts';
 import type { Engine, EngineOptions, Participant } from './engine.ts';
 import { Host, type GuestMethods, type HostMethods, type Order } from './host.ts';
@@ -33,8 +34,11 @@ export class FleetSession {
   private closed = false;
 
   static async open(location: FleetLocation, options: SessionOptions): Promise<FleetSession> {
-    const session = new FleetSession(location, options);
+    // The state shows at once, but nothing starts on half a PATH.
+    const path = options.schedules && pendingPath();
+    const session = new FleetSession(location, path ? { ...options, schedules: false } : options);
     await session.link;
+    if (path) void path.then(() => session.startScheduling());
     return session;
   }
 
@@ -67,6 +71,7 @@ export class FleetSession {
   /** When this resolves, `snapshot` shows the command's effect. */
   async send<Name extends CommandName>(name: Name, args: CommandArgs<Name>): Promise<CommandResult<Name>> {
     const order = { name, args, token: randomId() };
+    await pendingPath();
     for (;;) {
       const link = await this.link;
       try {
@@ -80,7 +85,7 @@ export class FleetSession {
 
   /** From now on, queued missions start while this session is open. */
   async startScheduling(): Promise<void> {
-    if (this.options.schedules) return;
+    if (this.options.schedules || this.closed) return;
     this.options = { ...this.options, schedules: true };
     // If the host goes meanwhile, the next one is joined with the new options.
     await (await this.link).schedule().catch((error: unknown) => {

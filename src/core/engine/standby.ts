@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { FleetLocation } from '../location.ts';
 import { isInstalled, startDetached } from '../process/detach.ts';
+import { pendingPath } from '../process/login-path.ts';
 import { platform } from '../process/platform.ts';
 import type { FleetSession } from './session.ts';
 import { isUnderWay } from './snapshot.ts';
@@ -12,7 +13,7 @@ export function keepStandby(session: FleetSession, location: FleetLocation, prog
   let standby: ChildProcess | undefined;
   let restart: NodeJS.Timeout | undefined;
   const check = (): void => {
-    if (standby || !session.snapshot.missions.some(isUnderWay)) return;
+    if (standby || pendingPath() || !session.snapshot.missions.some(isUnderWay)) return;
     standby = startDetached(programs, 'standby', { cwd: location.stateDir }).once('close', () => {
       standby = undefined;
       restart = setTimeout(check, RESTART_PAUSE_MS).unref();

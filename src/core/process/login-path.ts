@@ -6,12 +6,23 @@ import { platform } from './platform.ts';
 
 const MARK = '_FLEET_PATH_';
 
+let pending: Promise<string> | undefined;
+
 /**
  * Adds the PATH of the user's login shell to this process's, and gives the result. An editor that was
  * started from the desktop has read no profile, so it finds neither agents nor their runtimes.
  */
-export async function widenPath(limitMs = 5000): Promise<string> {
-  const login = platform.isPosix ? await loginPath(limitMs) : '';
+export function widenPath(limitMs = 5000): Promise<string> {
+  const login = platform.isPosix ? loginPath(limitMs) : Promise.resolve('');
+  return (pending = login.then(addToPath).finally(() => (pending = undefined)));
+}
+
+/** Set while the PATH is being widened. A launcher that is found meanwhile may still lack its runtime. */
+export function pendingPath(): Promise<string> | undefined {
+  return pending;
+}
+
+function addToPath(login: string): string {
   const present = process.env.PATH?.split(delimiter) ?? [];
   // A relative entry would find programs in whichever worktree an agent is started in.
   const folders = new Set([...present, ...login.split(delimiter).filter((folder) => isAbsolute(folder))]);
