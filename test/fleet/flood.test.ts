@@ -7,8 +7,8 @@ import { readTranscript } from '../../src/core/state/transcript.ts';
 import { eventually, say, write } from '../rig/index.ts';
 import { expectExit, useRig } from './harness.ts';
 
-/** For each agent. The full size is 200. */
-const MEGABYTES = Number(process.env.FLEET_FLOOD_MB ?? 10);
+/** For each agent, on each of its outputs. */
+const MEGABYTES = 200;
 const CEILING_MB = 300;
 
 const EVENT = JSON.stringify({
@@ -68,7 +68,6 @@ describe('eight agents that flood their output', () => {
     }
     const peak = await peakDuring(replay());
     assert.ok(peak > 0 && peak < CEILING_MB, `${peak} MB`);
-    if (process.env.FLEET_FLOOD_MB) console.log(`The largest process of Fleet's held ${peak} MB.`);
 
     for (const id of ids) {
       assert.equal(await fleet.git('log', '-1', '--format=%s', `fleet/${id}`), 'All done');
