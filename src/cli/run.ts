@@ -16,7 +16,7 @@ interface RunFlags {
 
 export function run(cli: Cli, ids: string[], flags: RunFlags): Promise<void> {
   return runAndWait(cli, (session) =>
-    session.send('run', { ids: ids.length > 0 ? ids : undefined, ...flags }),
+    session.send('run', { ids: ids.length > 0 ? ids : undefined, ...flags }), { isAboutToRun: true }
   );
 }
 
@@ -31,7 +31,7 @@ export function merge(cli: Cli, ids: string[], { squash }: { squash?: boolean })
   return runAndWait(
     cli,
     (session) => session.send('merge', { ids: ids.length > 0 ? ids : undefined, squash }),
-    'merge',
+    { goal: 'merge' },
   );
 }
 
@@ -77,14 +77,14 @@ export async function newMission(
       ),
     );
     return queued;
-  });
+  }, { isAboutToRun: true });
 }
 
 /** Queues missions, shows their progress, and returns when none can go further. Ctrl-C stops them. */
 export function runAndWait(
   cli: Cli,
   queue: (session: FleetSession) => Promise<{ ids: string[] }>,
-  goal: 'run' | 'merge' = 'run',
+  { goal = 'run', isAboutToRun = false } = {},
 ): Promise<void> {
   const { output } = cli;
   return withFleet(
@@ -101,7 +101,7 @@ export function runAndWait(
       if (failed) output.line(output.paint('dim', `For the whole story: fleet logs ${quote([failed.id])}`));
       if (!missions.every(isThere)) process.exitCode = 1;
     },
-    { isAboutToRun: true },
+    { isAboutToRun },
   );
 }
 

@@ -22,7 +22,8 @@ export function validate(texts: ConfigTexts, report: Report): Validated {
   if (report.failed) return { entries };
 
   const root = overlay(shared, local, report);
-  const { data, error } = configSchema.safeParse(toPlain(root));
+  // Compiling the schema would take longer than it saves on one file.
+  const { data, error } = configSchema.safeParse(toPlain(root), { jitless: true });
   for (const issue of error?.issues ?? []) reportIssue(issue, root, report);
   if (!data || report.failed) return { entries };
 

@@ -28,7 +28,7 @@ export interface EngineOptions {
   /** The folder of the built programs. */
   programs: string;
   catalog: Catalog;
-  /** Set by a command that is about to queue missions, so that the first of them starts sooner. */
+  /** Set when the first command will be `run`, so that its first mission starts sooner. */
   isAboutToRun?: boolean;
 }
 
@@ -67,7 +67,8 @@ export class Engine {
       });
     await Promise.all(engine.handles().map(({ found }) => found));
     const { mergeWatch, exclusively, onFault } = engine.parts;
-    await exclusively(() => mergeWatch.look()).catch(onFault);
+    // `run` takes a look of its own.
+    if (!options.isAboutToRun) await exclusively(() => mergeWatch.look()).catch(onFault);
     return engine;
   }
 

@@ -138,8 +138,8 @@ export class Pool {
 
   private spareOrders(): SpareOrders {
     const { journal, source } = this.context;
-    const isUrgent = [...journal.state.missions.values()].some((it) => it.state === 'queued' && !it.worktree);
-    return { settings: source.settings, isUrgent };
+    const homeless = [...journal.state.missions.values()].filter((it) => it.state === 'queued' && !it.worktree);
+    return { settings: source.settings, isUrgent: homeless.length > this.inState('ready').length };
   }
 
   private start(spec: SpareSpec | RemovalSpec): void {
