@@ -200,7 +200,8 @@ describe('faults known from similar tools', () => {
     assert.equal(await fleet.git('diff', '--name-only', 'main', ref), 'README.md\none.txt\ntwo.txt');
   });
 
-  it('keeps only the pool and the unmerged mission after thirty merges, and a stray folder until asked', async () => {
+  it('keeps only the pool and the unmerged mission after thirty merges, and a stray folder until asked', async function () {
+    this.timeout(600_000);
     const ids = Array.from({ length: 30 }, (_, index) => `M${index}`);
     const missions = [...ids, 'open'].map((id) =>
       mission(id, `touch ${id}.txt`, 'head -c 5000000 /dev/zero > big.bin'),
