@@ -4,7 +4,8 @@ import { candidate, HOUR, policy, read, record, situation, window } from '../uni
 import { bound, capacity, FIVE_HOURS, simulate, WEEK, workOf } from './routing-week.ts';
 import type { Contender, Plan, Task } from './routing-week.ts';
 
-const SEEDS = 5;
+const [FIRST_SEED, LAST_SEED] = (process.env.SEEDS ?? '0-4').split('-').map(Number);
+const SEEDS = LAST_SEED - FIRST_SEED + 1;
 const DAY = 24 * 60;
 
 /** Quota is in minutes of an agent's work. */
@@ -51,7 +52,7 @@ export async function run(): Promise<void> {
 }
 
 function compare(mix: string, load: string) {
-  const weeks = Array.from({ length: SEEDS }, (_, seed) => drawWeek(mix, load, seed));
+  const weeks = Array.from({ length: SEEDS }, (_, index) => drawWeek(mix, load, FIRST_SEED + index));
   const tasks = weeks.flatMap((week) => week.tasks);
   const most = weeks.reduce((sum, week) => sum + bound(week.plans, week.tasks), 0);
   const perWeek = (count: number) => Math.round(count / SEEDS);
