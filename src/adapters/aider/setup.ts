@@ -7,6 +7,7 @@ import { environmentFor } from '../../core/adapter/cli.ts';
 import { AgentError } from '../../core/adapter/failure.ts';
 import { foldersUpToRoot, readIfThere } from '../../core/adapter/paths.ts';
 import type { Turn } from '../../core/adapter/turn.ts';
+import { platform } from '../../core/process/platform.ts';
 import { cli } from './cli.ts';
 
 const caches = ['.aider.tags.cache.v3', '.aider.tags.cache.v4'];
@@ -60,9 +61,10 @@ async function missingGitIdentity(cwd: string, env: NodeJS.ProcessEnv): Promise<
   const variables: NodeJS.ProcessEnv = {};
   let count = Number(env.GIT_CONFIG_COUNT ?? 0);
   for (const [key, value] of Object.entries({ 'user.name': 'Fleet', 'user.email': 'fleet@localhost' })) {
-    const known = await promisify(execFile)('git', ['config', '--get', key], { cwd, env }).catch(
-      () => undefined,
-    );
+    const known = await promisify(execFile)(platform.locate('git'), ['config', '--get', key], {
+      cwd,
+      env,
+    }).catch(() => undefined);
     if (known?.stdout.trim()) continue;
     variables[`GIT_CONFIG_KEY_${count}`] = key;
     variables[`GIT_CONFIG_VALUE_${count}`] = value;
