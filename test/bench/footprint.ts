@@ -21,6 +21,9 @@ export function run(): Promise<void> {
       15,
     );
 
+    const window = `--import ${import.meta.resolve('tsx')} ${join(import.meta.dirname, 'idle-window.ts')}`;
+    const { stdout: wakeUps } = await bench.shell(fleet.folder, `node ${window} 60000`);
+
     const loud = bench.mission();
     const options = { batches: 16_000, lines: 8, width: 8000 };
     fleet.configure({ ships: [{ id: 'talker', adapter: TALKER, options }], missions: [loud] });
@@ -38,6 +41,7 @@ export function run(): Promise<void> {
         `${Math.round(bare)} MB`,
         ratio([runner], [bare]),
       ],
+      ['Wake-ups in a minute with nothing queued or running', wakeUps, '', ''],
     );
   });
 }

@@ -1,15 +1,16 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { oneAtATime } from '../../src/core/waiting.ts';
 import { TestFleet } from '../fleet/harness.ts';
-import { say } from '../rig/index.ts';
+import { hold } from '../rig/index.ts';
 import { alternate, Bench, expense, printTable, ratio, ROUNDS, spread, timed, walls } from './measure.ts';
 import { largeRepository, NPM_SETUP } from './repositories.ts';
 import { usualWay } from './usual-way.ts';
 
 const LAYERS = 6;
 const SLOTS = 4;
-/** Five seconds of streamed text. A mission has one before its edit and one after. */
-const TALK = [say('Twenty characters.  '.repeat(10), { delayMs: 500 })];
+/** The model takes five seconds before a mission's edit, and five before its last words. */
+const PAUSE = [{ ...hold(), wait: () => sleep(5000) }];
 
 /** 24 missions in 6 layers, each on two of the layer before, run and merged on the large repository. */
 export function run(): Promise<void> {
@@ -30,7 +31,7 @@ export function run(): Promise<void> {
       for (let index = 0; index < LAYERS * SLOTS; index++) {
         const before = missions.slice(0, index - (index % SLOTS)).slice(-SLOTS);
         const depends = [index, index + 1].flatMap((at) => before[at % SLOTS]?.id ?? []);
-        missions.push(bench.mission({ depends }, TALK));
+        missions.push(bench.mission({ depends }, PAUSE));
       }
       const cost = await bench.withCost(() => timed(() => work(missions)));
       const landed = await fleet.files('main');

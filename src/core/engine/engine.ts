@@ -169,20 +169,27 @@ export class Engine {
   }
 
   private advance(): void {
-    const { journal } = this.parts;
-    const isQueued = [...journal.state.missions.values()].some(({ state }) => state === 'queued');
-    if (isQueued) this.parts.probes.beforePlacing();
-    this.parts.pool.removeDue();
-    let decisions = this.decide();
-    while (this.carryOut(decisions)) decisions = this.decide();
-    this.parts.mergeQueue.advance();
-    this.parts.launcher.coolDown();
-    this.parts.mergeWatch.compare();
+    const { journal, probes, pool, mergeQueue, mergeWatch, launcher } = this.parts;
+    if ([...journal.state.missions.values()].some(({ state }) => state === 'queued')) probes.beforePlacing();
+    let decisions: Map<string, Decision>;
+    do {
+      const scheduled = schedule(this.situation());
+      pool.supply(scheduled);
+      decisions = pool.holdForSpares(scheduled);
+    } while (this.carryOut(decisions));
+    mergeQueue.advance();
+    launcher.coolDown();
+    mergeWatch.compare();
+
     const waits = [...decisions.values()].filter((decision) => decision.kind === 'wait');
     this.nextStart.set(waits.reduce((soonest, { until = Infinity }) => Math.min(soonest, until), Infinity));
+    this.doChores(waits.length > 0);
+  }
 
-    // Spares and probes wait until no mission needs the machine for its own start.
-    const startingUntil = this.parts.runs.startingUntil();
+  /** What can wait until no mission needs the machine for its own start. */
+  private doChores(areMissionsWaiting: boolean): void {
+    const { runs, pool, probes } = this.parts;
+    const startingUntil = runs.startingUntil();
     if (startingUntil > Date.now()) return this.nextLook.set(startingUntil);
     // An update may remove this version's files, and the engine must still take commands then.
     void Promise.allSettled([
@@ -190,13 +197,9 @@ export class Engine {
       import('../config/parse.ts'),
       import('../config/widening.ts'),
     ]);
-    if (journal.state.hasRun && (this.parts.runs.handles.size > 0 || waits.length === 0))
-      this.parts.pool.replenish();
-    this.nextLook.set(this.parts.probes.inTheBackground(waits.length > 0), { punctual: false });
-  }
-
-  private decide(situation = this.situation()): Map<string, Decision> {
-    return this.parts.pool.holdForSpares(schedule(situation));
+    pool.retireDue();
+    if (runs.handles.size > 0 || !areMissionsWaiting) pool.replenish();
+    this.nextLook.set(probes.inTheBackground(areMissionsWaiting), { punctual: false });
   }
 
   private situation(): Situation {
@@ -238,7 +241,7 @@ export class Engine {
       accounts: viewAccounts(ships, this.catalog, now),
       missions: viewMissions({
         location,
-        decisions: this.decide(situation),
+        decisions: this.parts.pool.holdForSpares(schedule(situation)),
         held: orderLandings(journal.state.missions).held,
         verifying: this.parts.mergeQueue.handle?.status.verifying ?? [],
         clashes: describeClashes(journal.state.missions),

@@ -1,11 +1,13 @@
+import { availableParallelism } from 'node:os';
 import type { Decision } from '../routing/scheduler.ts';
 import type { JobStatus, RemovalSpec, SpareOrders, SpareSpec } from '../runner/protocol.ts';
-import { isMerging, type JobRef, type PoolEntry } from '../state/records.ts';
+import type { JobRef, PoolEntry } from '../state/records.ts';
 import { dropCopy } from '../state/recovery.ts';
 import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
 import type { EngineContext } from './context.ts';
 import { JobHandle } from './job-handle.ts';
+import { takeStock, withoutWorktree, type Stock } from './stock.ts';
 
 type Chore = Extract<PoolEntry, { job: JobRef }>;
 
@@ -27,43 +29,36 @@ export class Pool {
   /** A mission's own worktree if that is still there; otherwise a spare, or the place for a new one. */
   worktreeFor(own: string | undefined): string {
     if (own && this.isOurs(own)) return own;
-    return this.inState('ready').find((spare) => this.isOurs(spare)) ?? this.reserve();
+    return this.stock().ready.find((spare) => this.isOurs(spare)) ?? this.reserve();
   }
 
   /** Has a mission that could start wait for a spare that is under way, rather than do the same work again. */
   holdForSpares(decisions: Map<string, Decision>): Map<string, Decision> {
-    const { missions } = this.context.journal.state;
-    const deadlines = this.coming()
+    const stock = this.stock();
+    const deadlines = stock.coming
       .map((worktree) => (this.handles.get(worktree)?.since ?? 0) + SPARE_PATIENCE_MS)
       .filter((deadline) => deadline > Date.now());
-    if (deadlines.length === 0) return decisions;
+    const held = new Map(decisions);
+    for (const id of withoutWorktree(decisions, this.context.journal.state, stock)) {
+      const until = deadlines.shift();
+      if (until) held.set(id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until });
+    }
+    return held;
+  }
 
-    const homeless = [...decisions].filter(
-      ([id, { kind }]) => kind === 'place' && !missions.get(id)?.worktree,
-    );
-    const waits = homeless
-      .slice(this.inState('ready').length)
-      .flatMap(([id], index): [string, Decision][] => {
-        const until = deadlines[index];
-        return until
-          ? [[id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until }]]
-          : [];
-      });
-    return new Map([...decisions, ...waits]);
+  /** Starts on the worktrees that are due at once, if a mission could use one. */
+  supply(decisions: ReadonlyMap<string, Decision>): void {
+    if (withoutWorktree(decisions, this.context.journal.state, this.stock()).length > 0) this.retireDue();
   }
 
   /** Brings the number of spares to what the config asks for. */
   replenish(): void {
-    const { journal, source } = this.context;
-    const lost = this.inState('ready').filter((spare) => !this.isOurs(spare));
-    journal.record(...lost.map((worktree) => ({ type: 'pool', worktree }) as const));
+    const lost = this.stock().ready.filter((spare) => !this.isOurs(spare));
+    this.context.journal.record(...lost.map((worktree) => ({ type: 'pool', worktree }) as const));
 
-    const ready = this.inState('ready');
-    const wanted = source.config.worktree.spares;
-    for (const worktree of ready.slice(wanted)) this.retire(worktree);
-    // Recycling takes a fraction of the work of a new worktree.
-    const returning = [...journal.state.missions.values()].filter((it) => it.worktree && isMerging(it));
-    for (let lack = this.shortfall() - returning.length; lack > 0; lack--)
+    const { surplus, toMake } = this.stock();
+    for (const worktree of surplus) this.retire(worktree);
+    for (let made = 0; made < toMake; made++)
       this.start({ kind: 'spare', worktree: this.reserve(), ...this.spareOrders() });
   }
 
@@ -83,7 +78,7 @@ export class Pool {
     });
   }
 
-  /** Leaves a worktree for `removeDue`, since a command such as `fleet status` must start nothing. */
+  /** Leaves a worktree for `retireDue`, since a command such as `fleet status` must start nothing. */
   retireLater(worktree: string, savedAs?: string): void {
     const reason = this.isOpenInWindow(worktree) ? 'a window is open on it' : 'it has yet to be removed';
     if (this.isOurs(worktree)) dropCopy(worktree);
@@ -94,18 +89,18 @@ export class Pool {
     });
   }
 
-  removeDue(): void {
+  retireDue(): void {
     for (const [worktree, entry] of this.context.journal.state.pool) {
       if (entry.state === 'kept' && entry.isDue && !this.isOpenInWindow(worktree))
-        this.retire(worktree, entry.savedAs, { recycle: this.shortfall() > 0 });
+        this.retire(worktree, entry.savedAs, { recycle: this.stock().wantsRecycled });
     }
   }
 
   /** Removes a spare or a kept worktree now, or says why it stays. No spare replaces it until a mission runs. */
   async free(worktree: string): Promise<string | undefined> {
     const { journal } = this.context;
-    if ([...this.inState('ready'), ...this.coming()].includes(worktree))
-      journal.record({ type: 'spares-cleaned' });
+    const { ready, coming } = this.stock();
+    if ([...ready, ...coming].includes(worktree)) journal.record({ type: 'spares-cleaned' });
     await this.handles.get(worktree)?.ended;
     const entry = journal.state.pool.get(worktree);
     if (entry?.state === 'ready') this.retire(worktree);
@@ -123,23 +118,13 @@ export class Pool {
     return taker && `${taker.mission.id} has taken it`;
   }
 
-  /** How many more spares the config asks for than are ready or under way. */
-  private shortfall(): number {
+  private stock(): Stock {
     const { journal, source } = this.context;
-    const wanted = journal.state.hasRun ? source.config.worktree.spares : 0;
-    return wanted - this.inState('ready').length - this.coming().length;
-  }
-
-  private coming(): string[] {
-    return this.where(
-      (entry) => entry.state === 'preparing' || (entry.state === 'removing' && entry.recycles),
-    );
+    return takeStock(journal.state, source.config.worktree.spares, availableParallelism());
   }
 
   private spareOrders(): SpareOrders {
-    const { journal, source } = this.context;
-    const homeless = [...journal.state.missions.values()].filter((it) => it.state === 'queued' && !it.worktree);
-    return { settings: source.settings, isUrgent: homeless.length > this.inState('ready').length };
+    return { settings: this.context.source.settings, isUrgent: this.stock().isShort };
   }
 
   private start(spec: SpareSpec | RemovalSpec): void {
@@ -176,14 +161,6 @@ export class Pool {
     const { missions, pool } = this.context.journal.state;
     const known = [...pool.keys(), ...[...missions.values()].flatMap(({ worktree }) => worktree ?? [])];
     return reserveWorktree(this.context.location, known);
-  }
-
-  private inState(state: PoolEntry['state']): string[] {
-    return this.where((entry) => entry.state === state);
-  }
-
-  private where(test: (entry: PoolEntry) => unknown): string[] {
-    return [...this.context.journal.state.pool].filter(([, entry]) => test(entry)).map(([path]) => path);
   }
 
   private isOurs(worktree: string): boolean {

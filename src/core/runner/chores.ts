@@ -63,11 +63,11 @@ export async function retireWorktree(
     if (!ok) throw new FleetError(`teardown failed with ${ending}`);
   }
   await ensureLinked(location, worktree);
-  const reason = await reasonToKeep(worktree, savedAs);
+  const changes = isCheckedOut(worktree) ? await listChanges(worktree) : [];
+  const reason = await reasonToKeep(worktree, savedAs, changes);
   if (reason) throw new FleetError(reason);
   // A file that looks like a leftover of setup or verify may be one that the user made meanwhile.
-  if (savedAs && isCheckedOut(worktree) && (await listChanges(worktree)).length > 0)
-    await saveWork(worktree, savedAs);
+  if (savedAs && changes.length > 0) await saveWork(worktree, savedAs);
 
   // Whatever keeps it from being scrubbed, such as a folder that may not be read, goes with it.
   if (asSpare && (await scrub(worktree).catch(() => false))) {

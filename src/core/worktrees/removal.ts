@@ -2,16 +2,23 @@ import { rm } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
 import { listSome } from '../format.ts';
 import { git, tryGit } from '../git/git.ts';
-import { listChanges } from '../git/status.ts';
+import { listChanges, type Change } from '../git/status.ts';
 import type { FleetLocation } from '../location.ts';
 import { platform } from '../process/platform.ts';
 import { isCheckedOut } from './checkout.ts';
-import { isNestedRepository, listWork, snapshotWork } from './work.ts';
+import { isNestedRepository, snapshotWork, withoutLeftovers } from './work.ts';
 import { updateStamp } from './stamp.ts';
 import { submodulesWithWork } from './submodules.ts';
 
-/** The one gate before a worktree is removed: says what would be lost or disturbed, if anything. */
-export async function reasonToKeep(worktree: string, savedAs?: string): Promise<string | undefined> {
+/**
+ * The one gate before a worktree is removed or recycled: says what would be lost or disturbed, if anything.
+ * A caller that has just listed its changes passes them as `known`.
+ */
+export async function reasonToKeep(
+  worktree: string,
+  savedAs?: string,
+  known?: Change[],
+): Promise<string | undefined> {
   if (!isCheckedOut(worktree)) return undefined;
 
   const user = (await platform.listWorkingFolders()).find(({ folder }) =>
@@ -19,7 +26,8 @@ export async function reasonToKeep(worktree: string, savedAs?: string): Promise<
   );
   if (user) return `process ${user.pid} works in it`;
 
-  const work = await listWork(worktree);
+  const changes = known ?? (await listChanges(worktree));
+  const work = withoutLeftovers(worktree, changes);
   const nested = work.filter(isNestedRepository).map(({ path }) => path);
   if (nested.length > 0) return `it holds a repository of its own: ${listSome(nested)}`;
 
@@ -28,7 +36,7 @@ export async function reasonToKeep(worktree: string, savedAs?: string): Promise<
 
   if (work.length === 0)
     return (await isOnSomeRef(worktree)) ? undefined : 'it holds commits that are on no branch';
-  const now = await snapshotWork(worktree, await listChanges(worktree));
+  const now = await snapshotWork(worktree, changes);
   const isSaved =
     savedAs !== undefined && (await tryGit(worktree, ['diff', '--quiet', savedAs, now, '--'])).ok;
   return isSaved ? undefined : `it has changes that are not saved: ${listSome(work.map(({ path }) => path))}`;

@@ -23,8 +23,12 @@ export function savedRef(missionKey: string): string {
 
 /** The uncommitted changes, less what setup or verify left and nobody has touched since. */
 export async function listWork(worktree: string): Promise<Change[]> {
+  return withoutLeftovers(worktree, await listChanges(worktree));
+}
+
+export function withoutLeftovers(worktree: string, changes: readonly Change[]): Change[] {
   const leftovers = readStamp(worktree)?.leftovers;
-  return (await listChanges(worktree)).filter(({ path }) => !isUntouched(worktree, path, leftovers));
+  return changes.filter(({ path }) => !isUntouched(worktree, path, leftovers));
 }
 
 export function markLeftovers(worktree: string, changes: readonly Change[]): void {

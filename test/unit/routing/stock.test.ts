@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import { takeStock, withoutWorktree } from '../../../src/core/engine/stock.ts';
+import { emptyState } from '../../../src/core/state/events.ts';
+
+const byName = (prefix, items) => new Map(items.map((item, index) => [`${prefix}${index}`, item]));
+const stateOf = (pool, missions = []) => ({
+  ...emptyState(),
+  hasRun: true,
+  pool: byName('w', pool),
+  missions: byName('m', missions),
+});
+const READY = { state: 'ready' };
+const QUEUED = { state: 'queued' };
+
+describe('the stock of spares', () => {
+  it('makes what is lacking, a few at a time, and none before a mission has run', () => {
+    assert.equal(takeStock(stateOf([READY]), 4, 8).toMake, 3);
+    assert.equal(takeStock(stateOf([{ state: 'preparing' }]), 4, 2).toMake, 1);
+    assert.equal(takeStock({ ...stateOf([]), hasRun: false }, 4, 8).toMake, 0);
+  });
+
+  it('counts on a worktree that is being merged, but not on one whose merge is blocked', () => {
+    const merging = (landing) => stateOf([], [{ state: 'done', worktree: 'own', landing }]);
+    assert.equal(takeStock(merging({}), 1, 8).toMake, 0);
+    assert.equal(takeStock(merging({ blocked: 'A conflict' }), 1, 8).toMake, 1);
+  });
+
+  it('keeps up to twice the spares while queued missions will take them', () => {
+    const pool = [READY, READY, READY];
+    assert.deepEqual(takeStock(stateOf(pool), 1, 8).surplus, ['w1', 'w2']);
+    assert.deepEqual(takeStock(stateOf(pool, [QUEUED, QUEUED, QUEUED]), 1, 8).surplus, ['w2']);
+    assert.equal(takeStock(stateOf([READY]), 1, 8).wantsRecycled, false);
+    assert.equal(takeStock(stateOf([READY], [QUEUED]), 1, 8).wantsRecycled, true);
+    assert.equal(takeStock(stateOf([], [QUEUED]), 0, 8).wantsRecycled, false);
+  });
+
+  it('gives the ready spares to the first missions that have no worktree', () => {
+    const state = stateOf([READY], [{ ...QUEUED, worktree: 'own' }, QUEUED, QUEUED, QUEUED]);
+    const decisions = byName(
+      'm',
+      ['place', 'place', 'wait', 'place'].map((kind) => ({ kind })),
+    );
+    assert.deepEqual(withoutWorktree(decisions, state, takeStock(state, 1, 8)), ['m3']);
+  });
+});
