@@ -44,7 +44,7 @@ class RemoteTurn {
       .then(() => Promise.race([this.heard.promise, sleep(CANCEL_MS)]))
       .then(() => this.hangUp.abort());
     try {
-      await this.send(parts).catch((error: unknown) => Promise.reject(this.explain(error)));
+      await this.send(parts).catch((error: Error) => Promise.reject(this.explain(error)));
       await this.answerQuestions();
       this.turn.signal.throwIfAborted();
       return await this.conclude();
@@ -185,7 +185,7 @@ class RemoteTurn {
   }
 
   /** A server must refuse a conversation that it no longer has, but the protocol has no code for that. */
-  private explain(error: unknown): unknown {
+  private explain(error: Error): Error {
     const isRefusal = error instanceof RequestMalformedError || error instanceof TaskNotFoundError;
     return isRefusal && this.turn.conversationId && !this.progress.taskId && /context/i.test(error.message)
       ? new AgentError('lost-conversation', `${this.connection.card.name}: ${error.message}`)

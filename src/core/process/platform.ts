@@ -93,7 +93,10 @@ const windows: Platform = {
       ),
     ),
   locate(program) {
-    const folders = (process.env.PATH ?? '').replaceAll('"', '').split(';').filter(win32.isAbsolute);
+    const folders = (process.env.PATH ?? '')
+      .replaceAll('"', '')
+      .split(';')
+      .filter((it) => win32.isAbsolute(it));
     const within = (folder: string): string => win32.join(folder, `${program}.exe`);
     return folders.map(within).find(existsSync) ?? within(SYSTEM32);
   },
