@@ -4,7 +4,7 @@ import { catalog } from '../adapters/catalog.ts';
 import { findBuiltIn } from '../core/adapter/catalog.ts';
 import { readConfigTexts } from '../core/config/files.ts';
 import { parseConfig } from '../core/config/parse.ts';
-import type { ParsedConfig } from '../core/config/types.ts';
+import type { ConfigFile, ParsedConfig } from '../core/config/types.ts';
 import type { CommandArgs, CommandName, CommandResult } from '../core/engine/commands.ts';
 import type { FleetSession } from '../core/engine/session.ts';
 import type { FleetSnapshot, MissionView } from '../core/engine/snapshot.ts';
@@ -35,6 +35,7 @@ export class WorkspaceFleet {
   /** The mission in which this window is making a plan. */
   planner?: string;
   private parsed: ParsedConfig = { problems: [], entries: [] };
+  private localIds = new Set<string>();
   private connecting?: Promise<Connection>;
   private session?: FleetSession;
   private readonly closing = new AbortController();
@@ -71,13 +72,13 @@ export class WorkspaceFleet {
 
   /** Whether the personal config alone names this mission. */
   isLocal(id: string): boolean {
-    const entries = this.parsed.entries.filter((entry) => entry.kind === 'mission' && entry.id === id);
-    return entries.length > 0 && entries.every(({ file }) => file === 'local');
+    return this.localIds.has(id);
   }
 
   async refresh(): Promise<void> {
     try {
       this.parsed = parseConfig(readConfigTexts(this.folder), catalog);
+      this.localIds = localIdsOf(this.parsed);
       if (vscode.workspace.isTrusted) await this.connect();
       this.problem = undefined;
     } catch (error) {
@@ -137,6 +138,13 @@ export function requireTrust(): void {
   if (!vscode.workspace.isTrusted) {
     throw new UsageError('Fleet runs nothing in Restricted Mode. Trust this workspace first.');
   }
+}
+
+function localIdsOf({ entries }: ParsedConfig): Set<string> {
+  const idsIn = (file: ConfigFile): string[] =>
+    entries.filter((entry) => entry.kind === 'mission' && entry.file === file).map(({ id }) => id);
+  const shared = new Set(idsIn('shared'));
+  return new Set(idsIn('local').filter((id) => !shared.has(id)));
 }
 
 function snapshotOfConfig({ config, problems }: ParsedConfig): FleetSnapshot {

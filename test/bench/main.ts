@@ -1,6 +1,16 @@
 import { cpus, totalmem } from 'node:os';
 
-const usual = ['start', 'graph', 'agents', 'landing', 'footprint', 'editor', 'routing'];
+const usual = [
+  'start',
+  'graph',
+  'agents',
+  'landing',
+  'footprint',
+  'editor',
+  'opening',
+  'activation',
+  'routing',
+];
 const all = [...usual, 'faults', 'soak'];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : usual;
 

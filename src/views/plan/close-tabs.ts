@@ -2,5 +2,6 @@ import * as vscode from 'vscode';
 
 export async function closeTabs(matches: (tab: vscode.Tab) => boolean): Promise<void> {
   const { tabGroups } = vscode.window;
-  await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(matches));
+  const matching = tabGroups.all.flatMap(({ tabs }) => tabs).filter(matches);
+  if (matching.length > 0) await tabGroups.close(matching);
 }

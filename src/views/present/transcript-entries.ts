@@ -1,5 +1,6 @@
 import type { AgentRequest, Answer, FileEdit } from '../../core/adapter/contract.ts';
 import type { TranscriptEvent, TranscriptPage } from '../../core/state/transcript-event.ts';
+import { cutProse, type Piece } from './cut-prose.ts';
 
 export interface ToolEntry {
   type: 'tool';
@@ -30,8 +31,15 @@ export function entriesOf(pages: readonly TranscriptPage[]): Entry[] {
   const tools = new Map<string, ToolEntry>();
   const requests = new Map<string, RequestEntry>();
   let previous: TranscriptEvent | undefined;
+  /** The message that is being read, as a piece for each page. */
+  let prose: Piece[] = [];
+  const endProse = (): void => {
+    if (prose.length > 0) for (const piece of cutProse(prose)) entries.push({ type: 'text', ...piece });
+    prose = [];
+  };
 
-  const fold = (event: TranscriptEvent, key: string): void => {
+  const fold = (event: TranscriptEvent, start: number, index: number): void => {
+    const key = `${start}.${index}`;
     const add = <Added extends Content>(content: Added): Added => {
       const entry = { ...content, key };
       entries.push(entry);
@@ -45,8 +53,14 @@ export function entriesOf(pages: readonly TranscriptPage[]): Entry[] {
       return tool;
     };
 
+    if (event.type !== 'text') endProse();
     switch (event.type) {
-      case 'text':
+      case 'text': {
+        const last = prose.at(-1);
+        if (last && index > 0) last.text += event.text;
+        else prose.push({ key, text: event.text });
+        break;
+      }
       case 'thinking': {
         const last = entries.at(-1);
         if (previous?.type === event.type && last?.type === event.type) last.text += event.text;
@@ -93,6 +107,21 @@ export function entriesOf(pages: readonly TranscriptPage[]): Entry[] {
     previous = event;
   };
 
-  for (const { events, start } of pages) events.forEach((event, index) => fold(event, `${start}.${index}`));
+  for (const { events, start } of pages) events.forEach((event, index) => fold(event, start, index));
+  endProse();
   return entries;
+}
+
+/** About how many lines are drawn while the view follows. The browser's work for each frame grows with them. */
+const FOLLOWING_LINES = 120;
+const LINE_LENGTH = 100;
+
+/** Where the entries begin that are worth drawing for a reader who follows the end. */
+export function startOfTail(entries: readonly Entry[]): number {
+  let lines = 0;
+  const start = entries.findLastIndex(
+    (entry) =>
+      (lines += entry.type === 'text' ? Math.ceil(entry.text.length / LINE_LENGTH) : 1) > FOLLOWING_LINES,
+  );
+  return Math.max(0, start);
 }

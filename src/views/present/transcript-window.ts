@@ -2,6 +2,8 @@ import type { TranscriptPage } from '../../core/state/transcript-event.ts';
 
 /** How much of a transcript stays loaded while the view follows its end. */
 const FOLLOWING_BYTES = 400_000;
+/** Each draw goes over all that is loaded, so many small tool calls are limited by their number too. */
+const FOLLOWING_CALLS = 200;
 /** How much may pile up under a reader who has scrolled away, before reading pauses. */
 const PAUSE_BYTES = 2 * FOLLOWING_BYTES;
 /** A page this large means that more is waiting behind it. */
@@ -63,9 +65,17 @@ export class TranscriptWindow {
 
   private append(page: TranscriptPage): void {
     const pages = this.pages.at(-1)?.end === page.start ? [...this.pages, page] : [page];
-    const isKept = (each: TranscriptPage): boolean => page.end - each.end < FOLLOWING_BYTES;
-    this.pages = this.following ? pages.filter(isKept) : pages;
+    this.pages = this.following ? latestOf(pages, page.end) : pages;
   }
+}
+
+function latestOf(pages: TranscriptPage[], end: number): TranscriptPage[] {
+  let calls = 0;
+  const first = pages.findLastIndex(({ start, events }) => {
+    calls += events.filter(({ type }) => type === 'tool').length;
+    return end - start >= FOLLOWING_BYTES || calls >= FOLLOWING_CALLS;
+  });
+  return pages.slice(Math.max(0, first));
 }
 
 function bytesOf(pages: TranscriptPage[]): number {

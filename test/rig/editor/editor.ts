@@ -102,6 +102,8 @@ export class Editor {
 
   /** Opens a mission's panel. */
   async open(id: string): Promise<FrameLocator> {
+    // The hover of the row that was clicked last may lie over this one.
+    await this.page.mouse.move(0, 0);
     await this.row(id).click(ON_LABEL);
     await eventually(
       () => this.panel.getByRole('heading', { level: 1, name: id }).isVisible(),

@@ -1,4 +1,4 @@
-import { mkdtempSync } from 'node:fs';
+import { cpSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import type { Sandbox } from '../index.ts';
@@ -29,6 +29,8 @@ export interface EditorOptions {
   trusted?: boolean;
   settings?: object;
   keybindings?: object[];
+  /** The folder of another extension to install. */
+  extension?: string;
 }
 
 /** `desktop` or `code-server`. By default, the desktop where there is a display and it can be downloaded. */
@@ -40,11 +42,12 @@ export async function launchEditor(
   path: string,
   options: EditorOptions = {},
 ): Promise<Editor> {
-  const { trusted = true, settings, keybindings = [] } = options;
+  const { trusted = true, settings, keybindings = [], extension } = options;
   const profile = mkdtempSync(join(sandbox.root, 'editor-'));
   // A terminal that draws on a canvas has no text to read.
   writeSettings(profile, { 'terminal.integrated.gpuAcceleration': 'off', ...settings });
   sandbox.write(profile, { 'user/User/keybindings.json': JSON.stringify(keybindings) });
+  if (extension) cpSync(extension, join(profile, 'extensions', 'other'), { recursive: true });
 
   // Fleet asks a login shell for its PATH, and the system's profile may lead to agents outside the sandbox.
   sandbox.write(sandbox.home, { '.profile': `[ -t 0 ] || PATH='${sandbox.env.PATH}'\n` });

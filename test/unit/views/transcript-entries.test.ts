@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import MarkdownIt from 'markdown-it';
 import type { TranscriptEvent } from '../../../src/core/state/transcript-event.ts';
-import { entriesOf } from '../../../src/views/present/transcript-entries.ts';
+import { entriesOf, startOfTail } from '../../../src/views/present/transcript-entries.ts';
 
 /** Each event on a page of its own, which is the hardest way for them to come. */
+const fold = (events: TranscriptEvent[]) =>
+  entriesOf(events.map((event, start) => ({ events: [event], start, end: start + 1 })));
+
 function summarize(...events: TranscriptEvent[]): string[] {
-  const pages = events.map((event, start) => ({ events: [event], start, end: start + 1 }));
-  return entriesOf(pages).map((entry) => {
+  return fold(events).map((entry) => {
     if (entry.type === 'tool') return `${entry.name} ${entry.status} ${entry.output}`.trim();
     if (entry.type === 'request') return `request ${entry.outcome}`;
     return 'text' in entry ? entry.text : entry.type;
@@ -24,6 +28,39 @@ describe("a transcript's entries", () => {
       'One',
       'Two',
     ]);
+  });
+
+  it('cut a long message only between blocks, and leave the earlier pieces alone as it grows', () => {
+    const block = fc.constantFrom(
+      'Some *prose*.',
+      '# Title',
+      '```js\none\n\ntwo\n```',
+      '````\n```\n\ninner\n\n```\n````',
+      '~~~\n```\n\nnot closed\n~~~',
+      '```inline``` code',
+      '```\n```js\n\nstill code\n```',
+      '- item\n\n  more of it\n\n- next\n\nAfter.',
+    );
+    const render = (source: string) => new MarkdownIt().render(source);
+    const blocks = fc.array(block, { minLength: 30, maxLength: 60 });
+    const property = fc.property(blocks, fc.integer({ min: 1, max: 99 }), (some, size) => {
+      const message = ['Long. '.repeat(800), ...some, 'Last.'].join('\n\n');
+      const events = message.match(new RegExp(`.{1,${size}}`, 'gs'))!.map(text);
+      const pieces = summarize(...events);
+      assert.ok(pieces.length > 1);
+      assert.equal(pieces.map(render).join(''), render(message));
+      assert.equal(new Set(fold(events).map(({ key }) => key)).size, pieces.length);
+      const grown = fold([...events, text('\n\nMore.')]);
+      assert.deepEqual(grown.slice(0, pieces.length - 1), fold(events).slice(0, -1));
+    });
+    fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  it('have a tail that is bounded, and holds the last one however long that is', () => {
+    const calls = Array.from({ length: 5000 }, () => tool('Read'));
+    assert.equal(startOfTail(fold(calls.slice(0, 50))), 0);
+    assert.ok(startOfTail(fold(calls)) > 4800);
+    assert.equal(startOfTail(fold([...calls, text('Long. '.repeat(10_000))])), 5000);
   });
 
   it('keep the output of calls that overlap apart', () => {

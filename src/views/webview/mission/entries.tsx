@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from 'preact';
+import { Component, type ComponentChildren, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { describeRequest, firstLine } from '../../../core/format.ts';
 import { commandOf } from '../../present/mission-actions.ts';
@@ -9,7 +9,24 @@ import { Diff, firstLineOf } from './diff.tsx';
 import { FileLink, useShortPaths } from './file-link.tsx';
 import { Markdown } from './markdown.tsx';
 
-export function EntryView({ entry, live }: { entry: Entry; live: boolean }): VNode | null {
+interface EntryProps {
+  entry: Entry;
+  live: boolean;
+}
+
+/** Entries are made anew for each draw, so this compares their fields to skip those that have not changed. */
+export class EntryView extends Component<EntryProps> {
+  override shouldComponentUpdate({ entry, live }: EntryProps): boolean {
+    const shown: Record<string, unknown> = { ...this.props.entry };
+    return live !== this.props.live || Object.entries(entry).some(([name, value]) => value !== shown[name]);
+  }
+
+  override render(): VNode | null {
+    return viewOf(this.props);
+  }
+}
+
+function viewOf({ entry, live }: EntryProps): VNode | null {
   switch (entry.type) {
     case 'text':
       return <Markdown text={entry.text} />;

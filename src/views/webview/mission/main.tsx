@@ -22,7 +22,7 @@ function MissionPage(): VNode | null {
   if (!mission) return <p class="empty">{ref.id} is not in the fleet.</p>;
   const [request] = mission.requests ?? [];
   return (
-    <div class="mission">
+    <div class={mission.state === 'failed' ? 'mission failed' : 'mission'}>
       <Header mission={mission} trusted={trusted} />
       <Transcript key={mission.transcript} mission={mission}>
         <Prompt from="brief" text={mission.brief} />

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { MissionView } from '../../../core/engine/snapshot.ts';
 import type { TranscriptPage } from '../../../core/state/transcript-event.ts';
-import { entriesOf } from '../../present/transcript-entries.ts';
+import { entriesOf, startOfTail } from '../../present/transcript-entries.ts';
 import { TranscriptWindow } from '../../present/transcript-window.ts';
 import { Icon, Notice } from '../controls.tsx';
 import { useAttempts } from '../host.ts';
@@ -25,20 +25,10 @@ export function Transcript({
   const earlier = useAttempts();
   const { scroller, following, setFollowing } = useFollowing((now) => loaded.follow(now));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (mission.transcript) reading.attempt(() => loaded.open());
     return () => loaded.close();
   }, []);
-
-  // An earlier page goes in above what is being read, which must stay where it is.
-  const start = pages?.[0]?.start ?? 0;
-  const heightBefore = scroller.current?.scrollHeight ?? 0;
-  const startBefore = useRef(start);
-  useLayoutEffect(() => {
-    const element = scroller.current;
-    if (element && start < startBefore.current) element.scrollTop += element.scrollHeight - heightBefore;
-    startBefore.current = start;
-  }, [start]);
 
   const live = mission.state === 'running' || mission.state === 'needs-input';
   const isBlocked = mission.landing === 'blocked';
@@ -47,24 +37,45 @@ export function Transcript({
     const last = all.at(-1);
     // While a merge is blocked, the footer says why, and what to do about it.
     if (isBlocked && last?.type === 'note' && last.level === 'warning') all.pop();
-    return all.map((entry) => <EntryView key={entry.key} entry={entry} live={live} />);
-  }, [pages, live, isBlocked]);
-  const loadEarlier = (): void => {
+    return all;
+  }, [pages, isBlocked]);
+
+  /** The key of the first entry that is drawn. Without one, all that is loaded is drawn. */
+  const top = useRef<string | undefined>(undefined);
+  if (following) top.current = entries[startOfTail(entries)]?.key;
+  const undrawn = Math.max(
+    0,
+    entries.findIndex(({ key }) => key === top.current),
+  );
+  const hasEarlier = undrawn > 0 || Boolean(pages?.[0]?.start);
+  const showEarlier = (): void => {
     setFollowing(false);
+    top.current = undefined;
     earlier.attempt(() => loaded.loadEarlier());
   };
+
+  // What is earlier goes in above what is being read, which must stay where it is.
+  const heightBefore = following ? 0 : (scroller.current?.scrollHeight ?? 0);
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (element && !following) element.scrollTop += element.scrollHeight - heightBefore;
+  }, [entries[undrawn]?.key]);
   const error = reading.error ?? earlier.error;
 
   return (
     <main>
       <div class="scroller" ref={scroller} tabIndex={0} role="log" aria-live="off" aria-label="Transcript">
         <div class="column transcript">
-          {start > 0 && (
-            <button class="link earlier" disabled={earlier.busy} onClick={loadEarlier}>
+          {hasEarlier && (
+            <button class="link earlier" disabled={earlier.busy} onClick={showEarlier}>
               Show earlier
             </button>
           )}
-          <WorkingFolder.Provider value={mission.cwd ?? mission.worktree}>{entries}</WorkingFolder.Provider>
+          <WorkingFolder.Provider value={mission.cwd ?? mission.worktree}>
+            {entries.slice(undrawn).map((entry) => (
+              <EntryView key={entry.key} entry={entry} live={live} />
+            ))}
+          </WorkingFolder.Provider>
           {pages && entries.length === 0 && children}
           {error && <Notice level="error">{error}</Notice>}
         </div>
@@ -83,12 +94,12 @@ function openWindow(setPages: (pages: TranscriptPage[]) => void): TranscriptWind
   return new TranscriptWindow({
     read: (before) => call('read', { before }),
     next: (from) => call('next', { from }),
-    // Resting for longer than a draw took leaves most of the time to the user, whatever the agent prints.
+    // Resting for as long as a draw took leaves half of the time to the user, whatever the agent prints.
     draw: async (pages) => {
       const began = performance.now();
       setPages(pages);
       await pause(0);
-      await pause(3 * (performance.now() - began) + 16);
+      await pause(performance.now() - began);
     },
   });
 }

@@ -12,7 +12,7 @@ const MINUTE = 60_000;
 
 export function Account(props: { account: TitledAccount; onSignIn: (ship: string) => void }): VNode {
   const { title, label, ships, auth, billing, problem, signedOut, windows, readAt, out } = props.account;
-  const now = useClock(readAt !== undefined);
+  const now = useClock(readAt !== undefined, MINUTE);
   const [ship = ''] = ships;
   const plan = auth?.plan?.replace(/^./, (first) => first.toUpperCase());
   const facts = joinFacts(plan, billing && BILLING[billing], `for ${ships.join(', ')}`);
