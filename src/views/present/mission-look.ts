@@ -13,8 +13,9 @@ export interface Look extends Icon {
   label: string;
 }
 
-export const WARNING = 'list.warningForeground';
-export const ERROR = 'list.errorForeground';
+// The list's own warning and error colours are unset in the high-contrast themes.
+export const WARNING = 'problemsWarningIcon.foreground';
+export const ERROR = 'problemsErrorIcon.foreground';
 export const SUCCESS = 'testing.iconPassed';
 const ACTIVE = 'charts.blue';
 const MERGED = 'charts.purple';

@@ -108,7 +108,7 @@ function Chart({ history }: Pick<WindowView, 'history'>): VNode | null {
   );
 }
 
-/** Seconds show only in the last minute, so that the view keeps still. */
+/** Without seconds, so that the view keeps still. */
 function roughly(ms: number): string {
-  return formatDuration(ms).replace(/ \d+s$/, '');
+  return ms < MINUTE ? 'under 1m' : formatDuration(ms).replace(/ \d+s$/, '');
 }

@@ -36,7 +36,7 @@ export function Comparison({ entries, actions }: { entries: RaceEntry[]; actions
   );
 
   return (
-    <table style={{ minWidth: `${140 + 200 * entries.length}px` }}>
+    <table style={{ minWidth: `${90 + 135 * entries.length}px` }}>
       <thead>
         <tr>
           <td />
