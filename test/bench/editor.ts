@@ -22,49 +22,56 @@ const WATCH_PAINTS = `new Promise((resolve) => {
   setTimeout(() => (observer.disconnect(), resolve(delays)), ${WARM_UP_MS + SAMPLE_MS});
 })`;
 
-const LOADS = {
-  quiet: { title: 'One quiet mission', missions: 1, lines: 1, pauseMs: 100 },
-  prose: { title: 'Eight, prose', missions: 8, lines: 16, pauseMs: 25 },
-  tools: { title: 'Eight, tool calls', missions: 8, lines: 16, pauseMs: 25, tools: true },
-};
+const QUIET = 'One quiet mission';
 
 /** How the editor bears eight missions that stream 5,000 events a second in all, with one of them open. */
 export function run(): Promise<void> {
   return Bench.with(async (bench) => {
     const fleet = new TestFleet(bench.sandbox, await smallRepository(bench.sandbox));
-    const loads = Object.entries(LOADS).map(([id, { title, missions, ...options }]) => ({
-      title,
-      ship: { id, adapter: TALKER, slots: missions, options: { batches: 1e9, ...options } },
-      missions: Array.from({ length: missions }, () => bench.mission({ agent: id })),
-      medians: [] as number[],
-      rates: [] as number[],
-    }));
-    fleet.configure({ ships: loads.map(({ ship }) => ship), missions: loads.flatMap((it) => it.missions) });
+    const ships = [];
+    const talkers = (count: number, options: object) => {
+      const id = `talker-${ships.length}`;
+      ships.push({ id, adapter: TALKER, slots: count, options: { batches: 1e9, ...options } });
+      return Array.from({ length: count }, () => bench.mission({ agent: id }));
+    };
+    const quiet = talkers(1, { lines: 1, pauseMs: 100 });
+    const prose = talkers(8, { lines: 16, pauseMs: 25 });
+    const tools = talkers(8, { lines: 16, pauseMs: 25, tools: true });
+    fleet.configure({ ships, missions: [...quiet, ...prose, ...tools] });
     const editor = await launchEditor(bench.sandbox, fleet.folder);
 
-    async function sample({ missions, medians, rates }: (typeof loads)[number]) {
+    /** Gives the delay of each line of the first mission. */
+    const streaming = (missions: { id: string }[]) => async (): Promise<number[]> => {
       const ids = missions.map(({ id }) => id);
       const running = fleet.start('run', ...ids);
       for (const id of ids) await editor.waitForState(id, 'running');
       const panel = await editor.open(ids[0]);
-      const delays: number[] = await panel.locator('body').evaluate(new Function(`return ${WATCH_PAINTS}`));
+      const delays = await panel.locator('body').evaluate(new Function(`return ${WATCH_PAINTS}`));
       await fleet.ok('stop', ...ids);
       await running;
-      medians.push(percentile(delays, 0.5));
-      rates.push(delays.length / (SAMPLE_MS / 1000));
-      return percentile(delays, 0.99);
-    }
-
-    const worst = await alternate(Object.fromEntries(loads.map((load) => [load.title, () => sample(load)])));
+      return delays;
+    };
+    const sides = {
+      [QUIET]: streaming(quiet),
+      'The same, beside eight loud ones': streaming([...quiet, ...prose]),
+      'One of eight, prose': streaming(prose),
+      'One of eight, tool calls': streaming(tools),
+    };
+    const samples = await alternate(sides);
     await editor.quit();
+
+    const at = (share: number, side: string) => samples[side].map((delays) => percentile(delays, share));
     printTable(
-      ['Streaming', 'Lines painted', 'Event to paint, median', '99th percentile', 'Against quiet'],
-      ...loads.map(({ title, medians, rates }) => [
-        title,
-        spread(rates, 'a second'),
-        spread(medians),
-        spread(worst[title]),
-        ratio(worst[title], worst[LOADS.quiet.title]),
+      ['Open in the panel', 'Lines painted', 'Event to paint, median', '99th percentile', 'Against quiet'],
+      ...Object.keys(sides).map((side) => [
+        side,
+        spread(
+          samples[side].map(({ length }) => length / (SAMPLE_MS / 1000)),
+          'a second',
+        ),
+        spread(at(0.5, side)),
+        spread(at(0.99, side)),
+        ratio(at(0.99, side), at(0.99, QUIET)),
       ]),
     );
   });

@@ -54,7 +54,7 @@ describe('the .vsix', () => {
   });
 
   it('has nothing else', () => {
-    const { exports: _npmOnly, ...forEditor } = manifest;
+    const forEditor = { ...manifest, exports: undefined };
     const used = new Set([...LISTING, ...FOUND_BY_RULE]);
     for (const user of used) {
       const text = user === 'package.json' ? JSON.stringify(forEditor) : read(user);
