@@ -24,23 +24,29 @@ export function run(): Promise<void> {
     const window = `--import ${import.meta.resolve('tsx')} ${join(import.meta.dirname, 'idle-window.ts')}`;
     const { stdout: wakeUps } = await bench.shell(fleet.folder, `node ${window} 60000`);
 
-    const loud = bench.mission();
+    const memoryOf = async (ship) => {
+      const loud = bench.mission();
+      fleet.configure({ ships: [{ id: 'loud', ...ship }], missions: [loud] });
+      await fleet.ok('run');
+      return Number(await fleet.git('show', `fleet/${loud.id}:memory.txt`));
+    };
+    const builtIn = (await memoryOf({ command: join(import.meta.dirname, 'loud-claude.sh') })) / 2 ** 10;
     const options = { batches: 16_000, lines: 8, width: 8000 };
-    fleet.configure({ ships: [{ id: 'talker', adapter: TALKER, options }], missions: [loud] });
-    await fleet.ok('run');
-    const runner = Number(await fleet.git('show', `fleet/${loud.id}:memory.txt`)) / 2 ** 20;
+    const custom = (await memoryOf({ adapter: TALKER, options })) / 2 ** 20;
     const bare =
       Number((await bench.shell(fleet.folder, 'node -p "process.memoryUsage.rss()"')).stdout) / 2 ** 20;
 
+    const memoryRow = (name, mb) => [
+      name,
+      `${Math.round(mb)} MB`,
+      `${Math.round(bare)} MB`,
+      ratio([mb], [bare]),
+    ];
     printTable(
       ['Measure', 'Fleet', 'Bare Node', 'Ratio'],
       ['`fleet status` on 100 finished missions', spread(status), spread(node), ratio(status, node)],
-      [
-        "A runner's memory after 1 GB of output",
-        `${Math.round(runner)} MB`,
-        `${Math.round(bare)} MB`,
-        ratio([runner], [bare]),
-      ],
+      memoryRow("A runner's memory after 1 GB of Claude Code's output", builtIn),
+      memoryRow('The same on a custom adapter, which loads a compiler', custom),
       ['Wake-ups in a minute with nothing queued or running', wakeUps, '', ''],
     );
   });

@@ -9,6 +9,7 @@ describe('spares and recycling', () => {
   const rig = useShellRig();
   const inHome = (name) => join(rig.sandbox.home, name);
   const setups = () => readFileSync(inHome('setups'), 'utf8').trim().split('\n');
+  const inShell = (cwd, script) => execa({ cwd, env: rig.sandbox.env, extendEnv: false })`sh -ec ${script}`;
   const SETUP = 'mkdir -p deps/lib; echo 1 > deps/lib/a; echo "${FLEET_MISSION_ID:-spare}" >> "$HOME/setups"';
   const FILES = {
     '.gitignore': 'deps\n*.log\n.env\n',
@@ -25,7 +26,7 @@ describe('spares and recycling', () => {
       done
       git ls-files -v; git status --porcelain --ignored; git rev-parse HEAD; git for-each-ref refs/worktree
       git rev-parse --verify --quiet ORIG_HEAD || true`;
-    return (await execa({ cwd: worktree, env: rig.sandbox.env, extendEnv: false })`sh -ec ${script}`).stdout;
+    return (await inShell(worktree, script)).stdout;
   }
 
   /** Runs and merges a mission in a spare, with the pool short of one by the time that it lands. */
@@ -50,17 +51,19 @@ describe('spares and recycling', () => {
   it("leaves no trace of a mission, and keeps what a spare's setup made", async () => {
     const outside = inHome('outside');
     rig.sandbox.write(outside, { sentinel: '' });
-    const { used, merge } = await mergeFromSpare([
+    const { fleet, used, merge } = await mergeFromSpare([
       'echo secret > .env; echo noise > src/run.log; mkdir -p empty/folder; mkfifo src/pipe',
       'ln -s "$HOME/outside" link.log; mkdir src/.git; chmod 444 src/a.txt',
       'git update-index --skip-worktree src/b.txt; echo hidden > src/b.txt',
       'git update-ref refs/worktree/mine HEAD; git update-ref ORIG_HEAD HEAD',
     ]);
     const before = setups();
-    await merge(3);
+    await merge(2);
 
-    assert.deepEqual(setups(), [...before, 'spare']);
-    const fresh = used.replace(/\d+(?=\/[^/]+$)/, '4');
+    assert.deepEqual(setups(), before);
+    const fresh = join(rig.sandbox.root, 'fresh');
+    await fleet.git('worktree', 'add', '--quiet', '--detach', '--no-checkout', fresh);
+    await inShell(fresh, `git checkout --quiet --force --detach main; ${SETUP}`);
     assert.equal(await describeWorktree(used), await describeWorktree(fresh));
     assert.ok(existsSync(join(used, 'work.txt')) && existsSync(join(outside, 'sentinel')));
   });

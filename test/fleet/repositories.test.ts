@@ -90,6 +90,13 @@ describe('a real repository', () => {
     });
   });
 
+  it('sees edits although the user has git ignore the times of files', async () => {
+    const fleet = await rig.fleet({ missions: [mission('M', 'echo new > README.md')] });
+    await fleet.git('config', 'core.ignoreStat', 'true');
+    await fleet.ok('run');
+    assert.equal(await fleet.git('show', 'fleet/M:README.md'), 'new');
+  });
+
   it('gives the agent the content of LFS files, and commits pointers', async () => {
     const origin = await rig.fleet({
       verify: 'grep -q large new.bin',

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { dirname, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { platform } from '../../core/process/platform.ts';
 import type { AppServer } from './server.ts';
 
 type Projects = Record<string, { trust_level?: string }>;
@@ -22,7 +23,9 @@ export async function trustFor(server: AppServer, cwd: string): Promise<Projects
 /** The worktree and the main checkout, or nothing outside a repository. */
 async function repositoryRoots(cwd: string): Promise<string[]> {
   const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
-  const { stdout } = await promisify(execFile)('git', args, { cwd }).catch(() => ({ stdout: '' }));
+  const { stdout } = await promisify(execFile)(platform.locate('git'), args, { cwd }).catch(() => ({
+    stdout: '',
+  }));
   const [worktree, gitDir] = stdout.split('\n');
   return worktree && gitDir ? [resolve(worktree), resolve(dirname(gitDir))] : [];
 }

@@ -73,7 +73,7 @@ export function findProgram(cli: Cli, account?: Account): string {
   const where = isBare ? `"${command}" is not on PATH (${path})` : `there is no program at ${command}`;
   throw new AgentError(
     'unavailable',
-    `${cli.title} is not installed: ${where}. Install it with: ${cli.install}`,
+    `${cli.title} is not installed: ${where}. Give its path as the ship's "command", or install it with: ${cli.install}`,
   );
 }
 

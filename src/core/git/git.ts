@@ -27,6 +27,9 @@ const CLASH_WAITS_MS = [20, 50, 150, 400, 1000];
 const FATAL_STATUS = 128;
 const DRAIN_MS = 200;
 
+/** With the first, git would see no edit in a new worktree. The second is how Fleet's messages are encoded. */
+const SETTINGS = ['-c', 'core.ignoreStat=false', '-c', 'i18n.commitEncoding=UTF-8'];
+
 const PREDICTABLE = {
   LANGUAGE: 'en',
   GIT_TERMINAL_PROMPT: '0',
@@ -78,7 +81,10 @@ export async function tryGit(
 /** Synchronous, for the rare moment when a config must not take effect before this is known. */
 export function isTracked(path: string): boolean {
   const options = { cwd: dirname(path), env: userEnvironment(), windowsHide: true };
-  return spawnSync('git', ['ls-files', '--error-unmatch', `:(icase)${basename(path)}`], options).status === 0;
+  return (
+    spawnSync(platform.locate('git'), ['ls-files', '--error-unmatch', `:(icase)${basename(path)}`], options)
+      .status === 0
+  );
 }
 
 function spawnGit(
@@ -89,15 +95,19 @@ function spawnGit(
   const options = { cwd, signal, env: { ...userEnvironment(), ...PREDICTABLE, ...env }, maxBuffer: Infinity };
   return new Promise((resolve, reject) => {
     const child = execFile(
-      'git',
-      [...(platform.gitOptions ?? []), ...args],
+      platform.locate('git'),
+      [...SETTINGS, ...(platform.gitOptions ?? []), ...args],
       { ...options, windowsHide: true },
       (error, stdout, stderr) => {
         if (error && signal?.reason instanceof FleetError) {
           reject(signal.reason);
         } else if (hasCode(error, 'ENOENT')) {
           reject(
-            new FleetError(existsSync(cwd) ? 'git is not on PATH. Install it.' : `${cwd} does not exist.`),
+            new FleetError(
+              existsSync(cwd)
+                ? `git is not on PATH (${process.env.PATH}). Install it.`
+                : `${cwd} does not exist.`,
+            ),
           );
         } else {
           const fatal = error?.code === FATAL_STATUS;

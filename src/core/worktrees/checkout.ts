@@ -72,7 +72,12 @@ export async function ensureLinked({ checkout }: FleetLocation, worktree: string
 /** Removes the locks of a git that was killed. Only for a worktree in which no process of Fleet's is left. */
 export async function clearStaleLocks(worktree: string, branch?: string): Promise<void> {
   if (!existsSync(join(worktree, '.git'))) return;
-  const locks = ['index.lock', 'HEAD.lock', ...(branch ? [`refs/heads/${branch}.lock`] : [])];
+  const locks = [
+    'index.lock',
+    'HEAD.lock',
+    'reftable/tables.list.lock',
+    ...(branch ? [`refs/heads/${branch}.lock`] : []),
+  ];
   const paths = locks.flatMap((lock) => ['--git-path', lock]);
   const { ok, stdout } = await tryGit(worktree, ['rev-parse', '--path-format=absolute', ...paths]);
   if (ok) for (const path of stdout.split('\n')) rmSync(path, { force: true });

@@ -38,7 +38,8 @@ export async function reasonToKeep(
     return (await isOnSomeRef(worktree)) ? undefined : 'it holds commits that are on no branch';
   const now = await snapshotWork(worktree, changes);
   const isSaved =
-    savedAs !== undefined && (await tryGit(worktree, ['diff', '--quiet', savedAs, now, '--'])).ok;
+    savedAs !== undefined &&
+    (await tryGit(worktree, ['diff-tree', '--quiet', '--ignore-submodules=none', savedAs, now, '--'])).ok;
   return isSaved ? undefined : `it has changes that are not saved: ${listSome(work.map(({ path }) => path))}`;
 }
 
