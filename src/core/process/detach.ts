@@ -14,9 +14,6 @@ export interface DetachOptions {
   output?: number;
 }
 
-/** Under a stream of output, V8 would grow its space for new objects to 32 MB in each of many runners. */
-const SMALL_HEAP = '--max-semi-space-size=2';
-
 /** Starts one of Fleet's programs so that it outlives this process. It reads its orders from stdin. */
 export function startDetached(
   programs: string,
@@ -25,7 +22,7 @@ export function startDetached(
   start: typeof spawn = spawn,
 ): ChildProcess {
   // The marker is an argument too, since Windows shows no process's environment.
-  const args = [SMALL_HEAP, programPath(programs, program), ...(jobId ? [markerText(jobId)] : [])];
+  const args = [programPath(programs, program), ...(jobId ? [markerText(jobId)] : [])];
   const child = start(process.execPath, args, {
     cwd,
     env: programEnvironment(jobId, environment),
