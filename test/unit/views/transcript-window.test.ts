@@ -6,9 +6,9 @@ import { TranscriptWindow } from '../../../src/views/present/transcript-window.t
 
 const PAGE = 128_000;
 
-/** A window on a transcript that is nothing but its size. */
-function openWindow() {
-  const page = (start: number, end: number): TranscriptPage => ({ start, end, events: [] });
+/** A window on a transcript that is nothing but its size, and the same events on every page. */
+function openWindow(events: TranscriptPage['events'] = []) {
+  const page = (start: number, end: number): TranscriptPage => ({ start, end, events });
   const view = { size: 0, pages: [] as TranscriptPage[], reads: 0 };
   let grown = () => {};
   const window = new TranscriptWindow({
@@ -53,6 +53,12 @@ describe('the loaded stretch of a transcript', () => {
     assert.equal(view.pages.at(-1)!.end, view.size);
     assert.ok(held() < 1_000_000);
     assert.ok(view.reads < 5);
+  });
+
+  it('holds fewer bytes when they are many small tool calls', async () => {
+    const [prose, calls] = [openWindow(), openWindow(Array(10).fill({ type: 'tool', name: 'Read' }))];
+    for (let page = 0; page < 100; page++) await Promise.all([prose.write(1000), calls.write(1000)]);
+    assert.deepEqual([prose.held(), calls.held()], [100_000, 20_000]);
   });
 
   it('keeps what a reader has scrolled to, and stops reading rather than grow', async () => {
