@@ -23,8 +23,6 @@ export interface Headroom {
   percent?: number;
   /** When the first of that quota expires. */
   expiresAt?: number;
-  /** Set when it is likely to run out, so that a mission may have to move. */
-  strain?: 'is spending its week too fast' | 'is nearly spent';
 }
 
 /** How long a reading holds where it names no reset. */
@@ -32,9 +30,6 @@ const UNDATED_MS = 15 * 60_000;
 
 /** A reading that follows a limit this closely may have been on its way before it. */
 const OVERTAKEN_MS = 60_000;
-
-const NEARLY_SPENT_PERCENT = 10;
-const WEEK_MS = 7 * 24 * 60 * 60_000;
 
 /** How much an account can still do for a model. Without one, only what binds all models counts. */
 export function headroomOf(
@@ -57,18 +52,7 @@ export function headroomOf(
     gate,
     percent: Math.max(0, ceiling - Math.max(0, ...current.map(({ usedPercent }) => usedPercent))),
     expiresAt: resets.length > 0 ? Math.min(...resets) : undefined,
-    strain: strainOf(current, ceiling, now),
   };
-}
-
-function strainOf(windows: QuotaWindow[], ceiling: number, now: number): Headroom['strain'] {
-  if (windows.some(({ usedPercent }) => ceiling - usedPercent < NEARLY_SPENT_PERCENT))
-    return 'is nearly spent';
-  const isAhead = windows.some((window) => {
-    const weekLeft = ((resetOf(window) ?? Infinity) - now) / WEEK_MS;
-    return weekLeft <= 1 && 1 - window.usedPercent / ceiling < weekLeft;
-  });
-  return isAhead ? 'is spending its week too fast' : undefined;
 }
 
 export function describeGate({ cause, until, isGuess }: Gate, now: number): string {

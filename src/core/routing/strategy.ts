@@ -2,7 +2,7 @@ import { headroomOf, type Headroom } from '../accounts/headroom.ts';
 import { DEFAULT_MODEL } from '../accounts/ledger.ts';
 import type { ModelInfo } from '../adapter/contract.ts';
 import { formatClock } from '../format.ts';
-import { isMetered, isNamed } from './fit.ts';
+import { isNamed } from './fit.ts';
 import type { Candidate, Policy } from './request.ts';
 
 /** What a ship would do with the mission. */
@@ -84,31 +84,14 @@ export function choose(
   const rank = ({ candidate }: Offer): number => rankOf(candidate, policy);
   const [first, ...others] = suiting.length > 0 ? suiting : offers;
   if (!first) return undefined;
-  const compare = (a: Offer, b: Offer): number => cost(a) - cost(b) || rank(a) - rank(b);
-  const offer = others.reduce((best, next) => (compare(next, best) < 0 ? next : best), first);
-
-  const relief = reliefFor(
-    offer,
-    others.filter((other) => compare(other, offer) === 0),
+  const offer = others.reduce(
+    (best, next) => ((cost(next) - cost(best) || rank(next) - rank(best)) < 0 ? next : best),
+    first,
   );
-  if (relief) return { offer: relief, why: `${offer.candidate.ship.id} ${offer.strain}` };
+
   if (offers.length === 1) return { offer, why: 'it is the only ship that can start it now' };
   if (others.length === 0) return { offer, why: `it is the only free ship with a ${policy.latency} model` };
   return { offer, why: explain(offer, now) ?? 'it comes first in the order of preference' };
-}
-
-/**
- * Another account of the same agent does the same work. Turning to it before the first is spent
- * saves a hand-over, and uses quota that would otherwise expire.
- */
-function reliefFor(first: Offer, equals: readonly Offer[]): Offer | undefined {
-  const kindOf = ({ candidate, model }: Offer): string =>
-    [candidate.ship.adapter, candidate.ship.permissions, model, isMetered(candidate)].join();
-  const weigh = ({ strain }: Offer): number =>
-    strain === 'is nearly spent' ? 2 : Number(strain !== undefined);
-  return equals
-    .filter((other) => weigh(other) < weigh(first) && other.percent && kindOf(other) === kindOf(first))
-    .sort((a, b) => weigh(a) - weigh(b))[0];
 }
 
 /** A ship's place in `prefer`. Those that it does not name share the last. */

@@ -153,22 +153,6 @@ describe('the router', () => {
     for (const [strategy, reason] of Object.entries(reasons))
       it(strategy, () => check(ships, { rules: { strategy } }, reason));
 
-    it('spares a strained account while another of the same agent has room, unless `prefer` ranks them', () => {
-      const week = (used) => read(window(used, 84 * HOUR, { label: 'Weekly' }));
-      const [ahead, roomy] = [candidate('ahead', week(60)), candidate('roomy', week(40))];
-      const low = candidate('low', read(window(95)));
-      check([ahead, roomy], {}, 'On roomy: ahead is spending its week too fast');
-      check([low, ahead], {}, 'On ahead: low is nearly spent');
-      assert.equal(shipFor([low, ahead, roomy], { rules: { prefer: ['acme'] } }), 'roomy');
-      assert.equal(shipFor([roomy, candidate('idle', week(0))]), 'roomy');
-      assert.equal(shipFor([low, roomy], { rules: { prefer: ['low'] } }), 'low');
-      for (const other of [
-        b,
-        ...[{ adapter: 'other' }, { model: 'small' }].map((it) => candidate('c', week(0), it)),
-      ])
-        assert.equal(shipFor([low, other]), 'low');
-    });
-
     it('prefers by adapter or ship, which also breaks ties', () => {
       assert.equal(shipFor(ships, { rules: { prefer: ['other', 'roomy'] } }), 'expiring');
       assert.equal(shipFor([a, b], { rules: { strategy: 'most-quota', prefer: ['b'] } }), 'b');
