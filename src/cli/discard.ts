@@ -1,5 +1,5 @@
 import { describeDiscard, previewDiscard } from '../core/clean/discard.ts';
-import { UsageError } from '../core/errors.ts';
+import { FleetError, UsageError } from '../core/errors.ts';
 import { discard } from './act.ts';
 import { canAsk, confirm } from './confirm.ts';
 import { withFleet, type Cli } from './context.ts';
@@ -8,7 +8,7 @@ import { inert } from './output.ts';
 /** At a terminal, it lists what goes and asks first. It holds no engine while it waits for the answer. */
 export async function discardWithCare(cli: Cli, id: string, { dryRun = false, yes = false }): Promise<void> {
   const { output } = cli;
-  if (!dryRun && (yes || !canAsk(output))) return discard(cli, id);
+  if (!dryRun && (yes || output.json || !canAsk(output))) return discard(cli, id);
 
   const preview = await withFleet(cli, ({ snapshot, location }) => {
     const mission = snapshot.missions.find((it) => it.id === id);
@@ -19,5 +19,5 @@ export async function discardWithCare(cli: Cli, id: string, { dryRun = false, ye
   if (dryRun) return output.result({ id, ...preview }, listing);
   output.line(listing);
   if (await confirm(output, inert(`Discard ${id}? [y/N] `))) return discard(cli, id);
-  output.result({ id }, 'Nothing was discarded.');
+  throw new FleetError('Nothing was discarded.');
 }

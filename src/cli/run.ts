@@ -15,8 +15,10 @@ interface RunFlags {
 }
 
 export function run(cli: Cli, ids: string[], flags: RunFlags): Promise<void> {
-  return runAndWait(cli, (session) =>
-    session.send('run', { ids: ids.length > 0 ? ids : undefined, ...flags }), { isAboutToRun: true }
+  return runAndWait(
+    cli,
+    (session) => session.send('run', { ids: ids.length > 0 ? ids : undefined, ...flags }),
+    { isAboutToRun: true },
   );
 }
 
@@ -55,36 +57,40 @@ export async function newMission(
   { unattended, ...draft }: RunFlags & { id?: string; agent?: string; model?: string },
 ): Promise<void> {
   const brief = words === '-' ? await text(process.stdin) : words;
-  return runAndWait(cli, async (session) => {
-    const { location, snapshot } = session;
-    if (draft.agent)
-      draft.agent = (await import('../core/config/resolve.ts')).resolveAgent(
-        draft.agent,
-        snapshot.ships,
-        catalog,
+  return runAndWait(
+    cli,
+    async (session) => {
+      const { location, snapshot } = session;
+      if (draft.agent)
+        draft.agent = (await import('../core/config/resolve.ts')).resolveAgent(
+          draft.agent,
+          snapshot.ships,
+          catalog,
+        );
+      const { addLocalMission } = await import('../core/config/edit.ts');
+      const id = await addLocalMission(
+        location.folder,
+        { ...draft, brief },
+        snapshot.missions.map((it) => it.id),
       );
-    const { addLocalMission } = await import('../core/config/edit.ts');
-    const id = await addLocalMission(
-      location.folder,
-      { ...draft, brief },
-      snapshot.missions.map((it) => it.id),
-    );
-    const queued = await session.send('run', { ids: [id], unattended });
-    const { branch = 'HEAD', uncommitted } = await startingPoint(location);
-    cli.output.line(
-      inert(
-        `Added ${id}, from ${branch}.${uncommitted ? ' Your uncommitted changes are not included.' : ''}`,
-      ),
-    );
-    return queued;
-  }, { isAboutToRun: true });
+      const queued = await session.send('run', { ids: [id], unattended });
+      const { branch = 'HEAD', uncommitted } = await startingPoint(location);
+      cli.output.line(
+        inert(
+          `Added ${id}, from ${branch}.${uncommitted ? ' Your uncommitted changes are not included.' : ''}`,
+        ),
+      );
+      return queued;
+    },
+    { isAboutToRun: true },
+  );
 }
 
 /** Queues missions, shows their progress, and returns when none can go further. Ctrl-C stops them. */
 export function runAndWait(
   cli: Cli,
   queue: (session: FleetSession) => Promise<{ ids: string[] }>,
-  { goal = 'run', isAboutToRun = false } = {},
+  { goal = 'run', isAboutToRun }: { goal?: 'run' | 'merge'; isAboutToRun?: boolean } = {},
 ): Promise<void> {
   const { output } = cli;
   return withFleet(

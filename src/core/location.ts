@@ -22,8 +22,6 @@ export interface FleetLocation {
   openedWorktree?: string;
 }
 
-export class NoConfigError extends UsageError {}
-
 /** Finds the fleet that `start` belongs to: the nearest one above it, or the owner of its worktree. */
 export async function locateFleet(start: string): Promise<FleetLocation> {
   const { checkout, gitDir, commonDir, hasCommit } = await findRepository(start);
@@ -87,7 +85,7 @@ function findConfigFolder(start: string, checkout: string): string {
   for (let folder = start; ; folder = dirname(folder)) {
     if (existsSync(configPath(folder, 'shared')) || existsSync(configPath(folder, 'local'))) return folder;
     if (folder === checkout || folder === dirname(folder)) {
-      throw new NoConfigError(`There is no .fleet/config.yml in or above ${start}. Run "fleet init".`);
+      throw new UsageError(`There is no .fleet/config.yml in or above ${start}. Run "fleet init".`);
     }
   }
 }

@@ -15,6 +15,7 @@ describe('spares and recycling', () => {
     '.gitignore': 'deps\n*.log\n.env\n',
     'src/a.txt': 'a\n',
     'src/b.txt': 'b\n',
+    'docs/c.txt': 'c\n',
     'lock.txt': '1\n',
   };
 
@@ -55,6 +56,7 @@ describe('spares and recycling', () => {
       'echo secret > .env; echo noise > src/run.log; mkdir -p empty/folder; mkfifo src/pipe',
       'ln -s "$HOME/outside" link.log; mkdir src/.git; chmod 444 src/a.txt',
       'git update-index --skip-worktree src/b.txt; echo hidden > src/b.txt',
+      'chmod 700 docs; echo instructions > ../CLAUDE.md',
       'git update-ref refs/worktree/mine HEAD; git update-ref ORIG_HEAD HEAD',
     ]);
     const before = setups();
@@ -65,6 +67,7 @@ describe('spares and recycling', () => {
     await fleet.git('worktree', 'add', '--quiet', '--detach', '--no-checkout', fresh);
     await inShell(fresh, `git checkout --quiet --force --detach main; ${SETUP}`);
     assert.equal(await describeWorktree(used), await describeWorktree(fresh));
+    assert.ok(!existsSync(join(used, '../CLAUDE.md')));
     assert.ok(existsSync(join(used, 'work.txt')) && existsSync(join(outside, 'sentinel')));
   });
 
@@ -84,6 +87,15 @@ describe('spares and recycling', () => {
       assert.ok(!existsSync(join(used, 'deps/lib/extra')));
     });
   }
+
+  it('runs a setup again that makes nothing inside the worktree', async () => {
+    const { merge } = await mergeFromSpare(['echo used > "$HOME/db-$FLEET_PORT"'], {
+      setup: 'echo clean > "$HOME/db-$FLEET_PORT"',
+    });
+    assert.equal(readFileSync(inHome('db-20020'), 'utf8'), 'used\n');
+    await merge(2);
+    assert.equal(readFileSync(inHome('db-20020'), 'utf8'), 'clean\n');
+  });
 
   it('removes the worktree when there are spares enough', async () => {
     const { used, merge } = await mergeFromSpare([]);

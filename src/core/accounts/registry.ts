@@ -23,6 +23,8 @@ export interface Standing extends ShipReport, QuotaFacts {
   listing?: boolean;
   /** Set while Fleet meets the ship for the first time: until when its answers are worth a wait. */
   graceUntil?: number;
+  /** Set while its quota is being read: until when the reading is worth a wait. */
+  readingUntil?: number;
 }
 
 /** How old each kind of answer may be. */
@@ -46,7 +48,7 @@ export class Registry {
   private readonly cache = new Map<string, unknown>();
   private readonly keys = new WeakMap<Ship, { account: string; agent: string }>();
   /** The questions that await an answer, by `topicOf`. */
-  private readonly open = new Map<string, Deferred<void>>();
+  private readonly open = new Map<string, Deferred<void> & { askedAt: number }>();
   /** The agents whose first probe is under way. */
   private readonly newcomers = new Set<string>();
   private graceUntil = 0;
@@ -70,6 +72,7 @@ export class Registry {
   standing(ship: Ship): Standing {
     const { account, agent } = this.keysOf(ship);
     const { lapsedAt = -Infinity, ...report }: Partial<Entries['report']> = this.read('report', agent) ?? {};
+    const reading = this.open.get(topicOf('quota', agent));
     return {
       ...report,
       ship,
@@ -80,6 +83,7 @@ export class Registry {
       checking: this.open.has(topicOf('report', agent)),
       listing: !report.models && !report.problem && this.open.has(topicOf('models', agent)),
       graceUntil: this.newcomers.has(agent) ? this.graceUntil : undefined,
+      readingUntil: reading && reading.askedAt + FAIR_HEARING_MS,
     };
   }
 
@@ -143,7 +147,8 @@ export class Registry {
     if (isFirst) this.extendGrace(agent);
 
     const unanswered = new Set(questions);
-    for (const question of questions) this.open.set(topicOf(question, agent), deferred());
+    for (const question of questions)
+      this.open.set(topicOf(question, agent), { ...deferred(), askedAt: startedAt });
     const settle = (question: Question): void => {
       if (!unanswered.delete(question)) return;
       this.open.get(topicOf(question, agent))?.resolve();

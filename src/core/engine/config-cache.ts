@@ -21,7 +21,11 @@ export function cachingParser(
     const cached = readJson<Parsed & { key: string }>(path);
     if (cached?.key === key) return cached;
     const { config, problems } = (await import('../config/parse.ts')).parseConfig(texts, catalog);
-    writeJson(path, { key, config, problems });
+    try {
+      writeJson(path, { key, config, problems });
+    } catch {
+      // A full disk must not keep the user from stopping missions.
+    }
     return { config, problems };
   };
 }

@@ -83,9 +83,13 @@ export class ConfigSource {
   private async choose(accept: boolean): Promise<Config | undefined> {
     const texts = this.read();
     if (!texts || (JSON.stringify(texts) === this.lastRead && !accept)) return undefined;
-
-    const { config, problems } = await this.parse(texts);
+    const config = await this.weigh(texts, accept);
     this.lastRead = JSON.stringify(texts);
+    return config;
+  }
+
+  private async weigh(texts: ConfigTexts, accept: boolean): Promise<Config | undefined> {
+    const { config, problems } = await this.parse(texts);
     this.problems = problems;
     if (!config) return undefined;
 
@@ -106,7 +110,7 @@ export class ConfigSource {
   private async withoutOthersChanges(texts: ConfigTexts, accepted: ConfigTexts): Promise<Config | undefined> {
     // A commit can bring a local file too, and git replaces an ignored file without asking.
     const isLocalOthers =
-      texts.local !== accepted.local && isTracked(configPath(this.location.folder, 'local'));
+      texts.local !== accepted.local && (await isTracked(configPath(this.location.folder, 'local')));
     if (texts.shared === accepted.shared && !isLocalOthers) return undefined;
     return (
       (await this.configOf(isLocalOthers ? accepted : { ...texts, shared: accepted.shared })) ??

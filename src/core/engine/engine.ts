@@ -112,12 +112,12 @@ export class Engine {
 
   /** Sends the participant a snapshot at once, and one after each change. Returns how to leave. */
   async join(participant: Participant): Promise<() => void> {
-    await this.parts.source.reload();
-    this.participants.add(participant);
     if (participant.schedules && !this.closed) {
       this.parts.source.watch(this.parts);
       this.parts.mergeWatch.watch();
     }
+    await this.parts.source.reload();
+    this.participants.add(participant);
     this.refresh();
     return () => this.participants.delete(participant);
   }
@@ -140,9 +140,9 @@ export class Engine {
     const { journal, source, registry, mergeWatch, exclusively } = this.parts;
     this.closed = true;
     source.close();
-    this.parts.launcher.coolDown();
     this.parts.mergeQueue.pullRequests.close();
     await Promise.all([registry.close(), commands]);
+    this.parts.launcher.coolDown();
     await Promise.all([mergeWatch.close(), exclusively(() => Promise.resolve())]);
     // The end of one job may start another, even now.
     for (let held; (held = this.handles().filter((handle) => !handle.isReleased)).length > 0;) {

@@ -39,7 +39,11 @@ export class Pool {
       .map((worktree) => (this.handles.get(worktree)?.since ?? 0) + SPARE_PATIENCE_MS)
       .filter((deadline) => deadline > Date.now());
     const held = new Map(decisions);
-    for (const id of withoutWorktree(decisions, this.context.journal.state, stock)) {
+    const { journal, source } = this.context;
+    const { setup, setup_inputs: inputs } = source.config.worktree;
+    for (const id of withoutWorktree(decisions, journal.state, stock)) {
+      // A dependant starts from another commit than the spare, so it may have to run setup all the same.
+      if (setup && inputs.length === 0 && journal.state.missions.get(id)?.mission.depends.length) continue;
       const until = deadlines.shift();
       if (until) held.set(id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until });
     }

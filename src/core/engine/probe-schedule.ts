@@ -1,7 +1,7 @@
 import type { Standing } from '../accounts/registry.ts';
 import type { Question } from '../adapter/probe.ts';
 import type { Ship } from '../config/types.ts';
-import { weighsQuota } from '../routing/strategy.ts';
+import { needsReading } from '../routing/strategy.ts';
 import type { EngineContext } from './context.ts';
 
 const MINUTE = 60_000;
@@ -52,8 +52,7 @@ export class ProbeSchedule {
   }
 
   private dependsOnQuota(ship: Ship): boolean {
-    const { policy } = this.context.source.config;
-    return weighsQuota(policy) || (ship.quota_ceiling ?? policy.quota_ceiling) < 100;
+    return needsReading(ship, this.context.source.config.policy);
   }
 
   private ships(): Ship[] {

@@ -103,6 +103,7 @@ export class FleetSession {
   private async connect(): Promise<Link> {
     let link: Link | undefined;
     while (!link) link = await this.hostOrVisit();
+    this.options = { ...this.options, isAboutToRun: false };
     void link.lost.then(() => {
       if (this.closed) return;
       this.link = this.connect();

@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -78,12 +78,11 @@ export async function tryGit(
   return result;
 }
 
-/** Synchronous, for the rare moment when a config must not take effect before this is known. */
-export function isTracked(path: string): boolean {
-  const options = { cwd: dirname(path), env: userEnvironment(), windowsHide: true };
+/** In any letter case, since the disk may ignore that. */
+export async function isTracked(path: string): Promise<boolean> {
   return (
-    spawnSync(platform.locate('git'), ['ls-files', '--error-unmatch', `:(icase)${basename(path)}`], options)
-      .status === 0
+    existsSync(dirname(path)) &&
+    (await tryGit(dirname(path), ['ls-files', '--error-unmatch', `:(icase)${basename(path)}`])).ok
   );
 }
 

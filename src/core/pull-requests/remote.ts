@@ -1,7 +1,7 @@
 import { FleetError } from '../errors.ts';
 import { lastLines } from '../format.ts';
 import { git, tryGit, type GitResult } from '../git/git.ts';
-import { timeLimit } from '../runner/checks.ts';
+import { timeLimit } from '../runner/time-limits.ts';
 import { Unread } from './unread.ts';
 
 /** A pre-push hook may run a test suite, and a prompt for a password would wait for ever. */

@@ -1,7 +1,7 @@
-// All the cases in which a mission waits for a probe. None of them is about quota.
+// All the cases in which a mission waits for a probe.
 import { isMetered, mayBeSubscription, names, offers } from './fit.ts';
 import type { Candidate, Policy, RouteRequest, Wait } from './request.ts';
-import { rankOf, wantedLatency, weighsQuota } from './strategy.ts';
+import { needsReading, rankOf, wantedLatency, weighsQuota } from './strategy.ts';
 
 /** The wait, if any, that must come before a mission starts on `chosen`, which is one of `named`. */
 export function awaitedAnswer(
@@ -26,6 +26,12 @@ export function awaitedAnswer(
   const otherVendors = unlisted.filter(({ ship }) => ship.adapter !== chosen.ship.adapter);
   if (model && otherVendors.length > 0 && !offers(chosen, model))
     return waitFor(otherVendors, `for the model ${model}`);
+
+  const unread = (weighsQuota(policy) ? named : [chosen]).filter(
+    ({ ship, hasFreeSlot, readingUntil = 0 }) =>
+      hasFreeSlot && readingUntil > now && needsReading(ship, policy),
+  );
+  if (unread[0] && !request.placement) return waitFor(unread, 'for quota', unread[0].readingUntil);
 
   const rivals = newRivals(request, named, chosen, policy).filter(({ graceUntil = 0 }) => graceUntil > now);
   return rivals[0] && waitFor(rivals, 'for the first time', rivals[0].graceUntil);

@@ -1,6 +1,7 @@
 import { headroomOf, type Headroom } from '../accounts/headroom.ts';
 import { DEFAULT_MODEL } from '../accounts/ledger.ts';
 import type { ModelInfo } from '../adapter/contract.ts';
+import type { Ship } from '../config/types.ts';
 import { formatClock } from '../format.ts';
 import { isNamed } from './fit.ts';
 import type { Candidate, Policy } from './request.ts';
@@ -41,6 +42,11 @@ const STRATEGIES: Record<Policy['strategy'], Strategy> = {
 
 export function weighsQuota({ strategy }: Policy): boolean {
   return strategy === 'most-quota' || strategy === 'soonest-reset';
+}
+
+/** Whether the user has asked for a choice that only a fresh reading can make. */
+export function needsReading(ship: Ship, policy: Policy): boolean {
+  return weighsQuota(policy) || (ship.quota_ceiling ?? policy.quota_ceiling) < 100;
 }
 
 export function wantedLatency({ latency, strategy }: Policy): Policy['latency'] {

@@ -1,7 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Mission, Verify } from '../config/types.ts';
-import { FleetError } from '../errors.ts';
 import { makePrivateFolder, shortHash } from '../files.ts';
 import { git } from '../git/git.ts';
 import { acquireOneOf } from '../ipc/lock.ts';
@@ -10,11 +9,9 @@ import { runShell, type ShellOptions, type ShellResult } from '../process/shell.
 import { untilAborted } from '../waiting.ts';
 import type { Job } from './job.ts';
 import type { Settings } from './protocol.ts';
+import { timeLimit } from './time-limits.ts';
 
 export type Check = Verify & { command: string };
-
-/** Timers cannot count further than this. */
-const LONGEST_LIMIT_MS = 2 ** 31 - 1;
 
 export function checkOf({ verify }: Settings, mission: Mission): Check | undefined {
   const { command, ...rest } = { ...verify, ...mission.verify };
@@ -56,16 +53,6 @@ export async function runCheck(
   }
 }
 
-/** Node may collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and then it never fires. */
-export function timeLimit(minutes: number, reason?: string): AbortSignal {
-  const limit = new AbortController();
-  setTimeout(
-    () => limit.abort(reason && new FleetError(reason)),
-    Math.min(minutes * 60_000, LONGEST_LIMIT_MS),
-  ).unref();
-  return limit.signal;
-}
-
 /** The same files pass the same check, so a tree that has passed is not checked again. */
 export class Passes {
   constructor(private readonly location: FleetLocation) {}
@@ -82,10 +69,4 @@ export class Passes {
     const tree = await git(this.location.checkout, ['rev-parse', `${commit}^{tree}`]);
     return join(makePrivateFolder(join(this.location.stateDir, 'passes')), `${tree}-${shortHash(command)}`);
   }
-}
-
-/** For any git command that runs the user's hooks or signs. */
-export function commitLimit(job: Job): AbortSignal {
-  const limit = timeLimit(10, 'The commit took over ten minutes. A hook, or signing, may wait for input.');
-  return AbortSignal.any([job.signal, limit]);
 }

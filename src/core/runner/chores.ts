@@ -13,9 +13,9 @@ import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
 import { saveWork } from '../worktrees/work.ts';
-import { timeLimit } from './checks.ts';
 import type { Ending, Job } from './job.ts';
 import type { RemovalSpec, SpareOrders } from './protocol.ts';
+import { timeLimit } from './time-limits.ts';
 
 const TEARDOWN_LIMIT_MIN = 5;
 
@@ -24,7 +24,7 @@ export async function prepareSpare(
   worktree: string,
   { settings, isUrgent }: SpareOrders,
 ): Promise<Ending> {
-  if (!isUrgent) setPriority(constants.priority.PRIORITY_LOW);
+  if (!isUrgent) setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   const target = settings.merge.target_branch;
   const commit =
     (target && (await branchTip(location.checkout, target))) || (await readHead(location.checkout)).commit;

@@ -11,9 +11,9 @@ import { ensureLinked } from '../worktrees/checkout.ts';
 import { submodulesWithWork } from '../worktrees/submodules.ts';
 import { isNestedRepository, listWork, stage } from '../worktrees/work.ts';
 import { attach } from './branch.ts';
-import { commitLimit } from './checks.ts';
 import type { RunContext } from './context.ts';
 import { commitRefused, paragraphs } from './prompts.ts';
+import { commitLimit } from './time-limits.ts';
 
 const SUBJECT_LENGTH = 72;
 const BODY_LENGTH = 4000;

@@ -9,9 +9,10 @@ import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
 import { readStamp, reserveDock, updateStamp } from '../worktrees/stamp.ts';
 import { listWork } from '../worktrees/work.ts';
-import { holding, Passes, runCheck, timeLimit, type Check } from './checks.ts';
+import { holding, Passes, runCheck, type Check } from './checks.ts';
 import type { Job } from './job.ts';
 import type { Settings } from './protocol.ts';
+import { timeLimit } from './time-limits.ts';
 
 export interface Trial {
   commit: string;

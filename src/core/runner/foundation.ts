@@ -3,8 +3,8 @@ import { commitTree } from '../git/commit-tree.ts';
 import { branchTip, independentCommits, resolveCommit } from '../git/refs.ts';
 import { mergeTree } from '../landing/combine.ts';
 import type { Origin, Work } from '../state/records.ts';
-import { commitLimit } from './checks.ts';
 import type { RunContext } from './context.ts';
+import { commitLimit } from './time-limits.ts';
 
 /** The commits that hold the target's tip and all of the prerequisites' work. */
 export async function findFoundation({

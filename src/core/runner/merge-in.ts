@@ -9,10 +9,10 @@ import { changedFiles } from '../landing/inspect.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { fillSubmodules } from '../worktrees/submodules.ts';
 import { dropLeftovers, listWork, savedRef, saveWork, stage } from '../worktrees/work.ts';
-import { commitLimit } from './checks.ts';
 import type { RunContext } from './context.ts';
 import { foundationMessage, originRevision } from './foundation.ts';
 import { resolveConflicts } from './prompts.ts';
+import { commitLimit } from './time-limits.ts';
 
 /** The run ends with the merge open, for the user to resolve. */
 export class LeftToUser extends Error {}

@@ -1,8 +1,8 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { gitFolder } from '../git/status.ts';
-import { readStamp, updateStamp } from './stamp.ts';
+import { readStamp, stampPath, updateStamp } from './stamp.ts';
 import { hasSubmodules } from './submodules.ts';
 import { listUntracked, treeSignature } from './untracked.ts';
 
@@ -14,12 +14,12 @@ const LINKS = ['commondir', 'gitdir'];
  * checkout rewrites exactly the files that were touched since, whatever the mission did to its own.
  */
 export async function keepFreshGitState(worktree: string): Promise<void> {
-  updateStamp(worktree, { freshGitFolder: undefined });
+  updateStamp(worktree, { fresh: undefined });
   if (hasSubmodules(worktree)) return;
   const folder = await gitFolder(worktree);
   rmSync(copyPath(worktree), { recursive: true, force: true });
   copyGitState(folder, copyPath(worktree));
-  updateStamp(worktree, { freshGitFolder: folder });
+  updateStamp(worktree, { fresh: { gitFolder: folder, mode: lstatSync(worktree).mode } });
 }
 
 /** Notes what a spare's setup made, so that recycling can show that nothing has touched it. */
@@ -27,6 +27,8 @@ export async function sealSetup(worktree: string): Promise<void> {
   const { setup, included = {}, leftovers } = readStamp(worktree) ?? {};
   if (!setup || setup.made || leftovers) return;
   const paths = (await listUntracked(worktree)).filter((path) => !Object.hasOwn(included, path));
+  // Then its work is elsewhere, and nothing can show that it is untouched.
+  if (paths.length === 0) return;
   const made = Object.fromEntries(paths.map((path) => [path, treeSignature(worktree, path)]));
   updateStamp(worktree, { setup: { ...setup, made } });
 }
@@ -36,21 +38,32 @@ export async function sealSetup(worktree: string): Promise<void> {
  * stays if all of it is untouched. Says false, and does nothing, where only a new worktree will do.
  */
 export async function scrub(worktree: string): Promise<boolean> {
-  const { freshGitFolder: folder, setup, setupTimes } = readStamp(worktree) ?? {};
-  if (!folder || hasSubmodules(worktree) || !(await isGitFolderOf(worktree, folder))) return false;
+  const { fresh, setup, setupTimes } = readStamp(worktree) ?? {};
+  if (fresh?.mode !== lstatSync(worktree).mode || hasSubmodules(worktree)) return false;
+  const folder = fresh.gitFolder;
+  if (!(await isGitFolderOf(worktree, folder))) return false;
 
   const isIntact =
     setup?.made && Object.entries(setup.made).every(([path, was]) => treeSignature(worktree, path) === was);
   const kept = isIntact ? { setup, setupTimes } : { setup: undefined, setupTimes: undefined };
   updateStamp(worktree, { ...kept, checkedOut: false, leftovers: undefined, included: undefined });
 
-  for (const name of readdirSync(folder))
-    if (![...LINKS, 'HEAD'].includes(name)) rmSync(join(folder, name), { recursive: true });
+  // Agents read instructions from the folder above too.
+  await emptyFolder(
+    dirname(worktree),
+    [worktree, stampPath(worktree), copyPath(worktree)].map((path) => basename(path)),
+  );
+  await emptyFolder(folder, [...LINKS, 'HEAD']);
   copyGitState(copyPath(worktree), folder);
   // Unlike git clean, this detaches links and junctions without entering them.
   for (const path of await listUntracked(worktree))
     if (!Object.hasOwn(kept.setup?.made ?? {}, path)) await rm(join(worktree, path), { recursive: true });
   return true;
+}
+
+async function emptyFolder(folder: string, except: readonly string[]): Promise<void> {
+  for (const name of readdirSync(folder))
+    if (!except.includes(name)) await rm(join(folder, name), { recursive: true });
 }
 
 /** An agent may have pointed the worktree at another git folder, or git may have given this one away. */

@@ -17,8 +17,8 @@ export interface Stamp {
   lacksSubmodules?: boolean;
   /** Of the dock: the ignored files and folders that were there once it was last set up. */
   ignored?: string[];
-  /** Its git folder, once there is a copy of that from before any mission. */
-  freshGitFolder?: string;
+  /** Set once there is a copy of its git folder from before any mission. `mode` is its own folder's. */
+  fresh?: { gitFolder: string; mode: number };
   /** The last setup that succeeded and, if it was a spare's, what it made. */
   setup?: { command: string; commit: string; inputs: string; made?: Signatures };
   /** When each setup began and ended. That tells the ignored files that it made from an agent's. */
@@ -74,6 +74,6 @@ export function updateStamp(worktree: string, changes: Partial<Stamp>): void {
   writeJson(stampPath(worktree), { ...readStamp(worktree), ...changes });
 }
 
-function stampPath(worktree: string): string {
+export function stampPath(worktree: string): string {
   return join(dirname(worktree), '.fleet-worktree.json');
 }

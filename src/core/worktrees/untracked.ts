@@ -6,7 +6,7 @@ import { fileSignature } from './signature.ts';
 
 /**
  * The topmost files and folders that the index does not account for. Git's own list would leave out
- * a `.git` in a tracked folder, and anything that is neither a file nor a link.
+ * a `.git` in a tracked folder, anything that is neither a file nor a link, and a folder whose mode has changed.
  */
 export async function listUntracked(worktree: string): Promise<string[]> {
   const files = new Set(['.git', ...(await gitList(worktree, ['ls-files', '-z']))]);
@@ -14,10 +14,13 @@ export async function listUntracked(worktree: string): Promise<string[]> {
   // A set's iterator also visits what is added on the way.
   for (const folder of folders) folders.add(posix.dirname(folder));
 
+  const modeOf = (path: string): number => lstatSync(join(worktree, path)).mode;
+  const usualMode = modeOf('');
   const search = (prefix: string): string[] =>
     readdirSync(join(worktree, prefix), { withFileTypes: true }).flatMap((entry) => {
       const path = prefix + entry.name;
-      if (entry.isDirectory()) return folders.has(path) ? search(`${path}/`) : path;
+      if (entry.isDirectory())
+        return folders.has(path) && modeOf(path) === usualMode ? search(`${path}/`) : path;
       return files.has(path) ? [] : path;
     });
   return search('');
