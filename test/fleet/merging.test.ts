@@ -120,7 +120,9 @@ describe('the merge queue', () => {
     );
     const fleet = await rig.fleet({ ships, missions: [writing('A', 'same.txt'), writing('B', 'same.txt')] });
     await fleet.ok('run');
-    assert.deepEqual((await fleet.mission('A')).warnings, ['It conflicts with B in same.txt.']);
+    const { warnings, clashes } = await fleet.mission('A');
+    assert.deepEqual(warnings, ['It conflicts with B in same.txt.']);
+    assert.deepEqual(clashes, warnings);
     await fleet.ok('merge');
     assert.equal(fleet.read('same.txt'), 'both\n');
   });

@@ -141,6 +141,8 @@ export interface MissionView {
   refusals?: string[];
   /** Things to know, such as a prerequisite that has been revised since. */
   warnings?: string[];
+  /** Those of the warnings that say it conflicts with another finished mission. */
+  clashes?: string[];
   /** The file that `readTranscript` and `followTranscript` take. It may not exist yet. */
   transcript?: string;
 }

@@ -70,12 +70,13 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
   const requests = run?.stopping ? undefined : nonEmpty(live.requests);
   const usage = sumUsage([record.usage, live.usage]);
   const pending = record.messages.filter(({ id, delivered }) => !delivered && !live.delivered?.includes(id));
+  const clashes = sources.clashes.get(mission.id);
   const warnings = [
     ...(live.stalled ? ['It has been silent for longer than stall_threshold_min.'] : []),
     ...(state === 'merged'
       ? []
       : [...(work.warnings ?? []), ...outdatedPrerequisites(work.builtOn, records)]),
-    ...(sources.clashes.get(mission.id) ?? []),
+    ...(clashes ?? []),
   ];
   const view: MissionView = {
     id: mission.id,
@@ -106,6 +107,7 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
     pendingMessages: nonEmpty(pending.map(({ text }) => text)),
     refusals: nonEmpty(run ? live.refusals : record.refusals),
     warnings: nonEmpty(warnings),
+    clashes,
     transcript: transcriptPath(location, record.key),
     target: targetOf(record),
     tip: work.tip,

@@ -100,9 +100,8 @@ export function statusOf(mission: MissionView): string {
 }
 
 /** The warning that a mission which is done, and at rest, conflicts with another. */
-export function clashOf({ state, landing, warnings }: MissionView): string | undefined {
-  if (state !== 'done' || landing) return undefined;
-  return warnings?.find((warning) => warning.startsWith('It conflicts with '));
+export function clashOf({ state, landing, clashes }: MissionView): string | undefined {
+  return state === 'done' && !landing ? clashes?.[0] : undefined;
 }
 
 export function needsUser({ state, landing, conflicts }: MissionView): boolean {

@@ -14,9 +14,10 @@ describe('how a mission is presented', () => {
       ['tip', { state: 'done', work: { tip: 'b' } }],
     ]);
     const clashes = describeClashes(records as never).get('tax') ?? [];
-    const mission = { ...done, warnings: ['Something else.', ...clashes] };
+    const mission = { ...done, clashes, warnings: ['Something else.', ...clashes] };
     assert.equal(lookOf(mission).icon, 'warning');
     assert.equal(statusOf(mission), 'It conflicts with tip in bill.ts.');
+    assert.equal(lookOf({ ...mission, clashes: undefined }).icon, 'pass');
   });
 
   it('offers an update only once the prerequisites are merged', () => {
