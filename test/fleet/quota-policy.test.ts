@@ -77,7 +77,7 @@ describe('routing', () => {
     return rig.fleet({ ships, missions: [M1], ...config });
   }
 
-  /** A run waits for no reading, so this takes them first. */
+  /** With the readings taken, so that no wait for one can run out on a busy machine. */
   async function fleetOf(parts, config = {}) {
     const fleet = await unprobedFleetOf(parts, config);
     await fleet.ok('quota');

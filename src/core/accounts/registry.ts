@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { watch, type FSWatcher } from 'node:fs';
 import { accountKey } from '../adapter/account.ts';
 import type { ModelInfo } from '../adapter/contract.ts';
@@ -23,8 +24,8 @@ export interface Standing extends ShipReport, QuotaFacts {
   listing?: boolean;
   /** Set while Fleet meets the ship for the first time: until when its answers are worth a wait. */
   graceUntil?: number;
-  /** Set while its quota is being read: until when the reading is worth a wait. */
-  readingUntil?: number;
+  /** Set while its quota is being read: since when, and whether for the first time. */
+  readingDue?: { askedAt: number; isFirst: boolean };
 }
 
 /** How old each kind of answer may be. */
@@ -48,7 +49,7 @@ export class Registry {
   private readonly cache = new Map<string, unknown>();
   private readonly keys = new WeakMap<Ship, { account: string; agent: string }>();
   /** The questions that await an answer, by `topicOf`. */
-  private readonly open = new Map<string, Deferred<void> & { askedAt: number }>();
+  private readonly open = new Map<string, Deferred<void> & Pick<Standing, 'readingDue'>>();
   /** The agents whose first probe is under way. */
   private readonly newcomers = new Set<string>();
   private graceUntil = 0;
@@ -62,6 +63,8 @@ export class Registry {
     private readonly onChange: () => void,
     private readonly onFault: (error: unknown) => void,
   ) {
+    // Each probe listens to it.
+    setMaxListeners(0, this.closing.signal);
     this.watcher = watch(makePrivateFolder(ledgerFolder(location.home)), (_event, name) => {
       if (name && this.cache.delete(name)) onChange();
     })
@@ -72,7 +75,6 @@ export class Registry {
   standing(ship: Ship): Standing {
     const { account, agent } = this.keysOf(ship);
     const { lapsedAt = -Infinity, ...report }: Partial<Entries['report']> = this.read('report', agent) ?? {};
-    const reading = this.open.get(topicOf('quota', agent));
     return {
       ...report,
       ship,
@@ -83,7 +85,7 @@ export class Registry {
       checking: this.open.has(topicOf('report', agent)),
       listing: !report.models && !report.problem && this.open.has(topicOf('models', agent)),
       graceUntil: this.newcomers.has(agent) ? this.graceUntil : undefined,
-      readingUntil: reading && reading.askedAt + FAIR_HEARING_MS,
+      readingDue: this.open.get(topicOf('quota', agent))?.readingDue,
     };
   }
 
@@ -146,9 +148,9 @@ export class Registry {
     const isFirst = questions.includes('report') && !this.read('report', agent)?.at;
     if (isFirst) this.extendGrace(agent);
 
+    const readingDue = { askedAt: startedAt, isFirst: asked.at === 0 && !this.read('reading', account) };
     const unanswered = new Set(questions);
-    for (const question of questions)
-      this.open.set(topicOf(question, agent), { ...deferred(), askedAt: startedAt });
+    for (const question of questions) this.open.set(topicOf(question, agent), { ...deferred(), readingDue });
     const settle = (question: Question): void => {
       if (!unanswered.delete(question)) return;
       this.open.get(topicOf(question, agent))?.resolve();

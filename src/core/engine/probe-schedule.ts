@@ -23,7 +23,7 @@ export class ProbeSchedule {
   /** Asks only what could change where queued missions go, since their start needs the machine. */
   beforePlacing(): void {
     for (const { ship, capabilities, reading } of this.standings()) {
-      const wantsQuota = this.dependsOnQuota(ship) || (capabilities?.quota && !reading);
+      const wantsQuota = this.dependsOnQuota(ship) || (!reading && capabilities?.quota !== false);
       this.context.registry.refresh(ship, wantsQuota ? WHILE_BUSY : FIRST_TIME);
     }
   }

@@ -3,6 +3,9 @@ import { isMetered, mayBeSubscription, names, offers } from './fit.ts';
 import type { Candidate, Policy, RouteRequest, Wait } from './request.ts';
 import { needsReading, rankOf, wantedLatency, weighsQuota } from './strategy.ts';
 
+const READING_MS = 3000;
+const FIRST_READING_MS = 10_000;
+
 /** The wait, if any, that must come before a mission starts on `chosen`, which is one of `named`. */
 export function awaitedAnswer(
   request: RouteRequest,
@@ -28,10 +31,10 @@ export function awaitedAnswer(
     return waitFor(otherVendors, `for the model ${model}`);
 
   const unread = (weighsQuota(policy) ? named : [chosen]).filter(
-    ({ ship, hasFreeSlot, readingUntil = 0 }) =>
-      hasFreeSlot && readingUntil > now && needsReading(ship, policy),
+    (it) => it.hasFreeSlot && patienceForReading(it, policy) > now,
   );
-  if (unread[0] && !request.placement) return waitFor(unread, 'for quota', unread[0].readingUntil);
+  if (unread[0] && !request.placement)
+    return waitFor(unread, 'for quota', patienceForReading(unread[0], policy));
 
   const rivals = newRivals(request, named, chosen, policy).filter(({ graceUntil = 0 }) => graceUntil > now);
   return rivals[0] && waitFor(rivals, 'for the first time', rivals[0].graceUntil);
@@ -41,6 +44,20 @@ export function awaitedAnswer(
 export function lastHope(named: readonly Candidate[]): Wait | undefined {
   const asked = named.filter(({ checking, listing }) => checking || listing);
   return asked.length > 0 ? waitFor(asked, 'before giving up') : undefined;
+}
+
+/** Until when a reading that is under way is worth a wait. */
+function patienceForReading(candidate: Candidate, policy: Policy): number {
+  const { readingDue, ship } = candidate;
+  if (!readingDue) return 0;
+  // An account that was never read may be spent, and its vendor may then bill overage.
+  if (
+    readingDue.isFirst &&
+    (candidate.hasSubscription || mayBeSubscription(candidate)) &&
+    !policy.use_metered
+  )
+    return readingDue.askedAt + FIRST_READING_MS;
+  return needsReading(ship, policy) ? readingDue.askedAt + READING_MS : 0;
 }
 
 /** The new ships whose answer could change the choice. */

@@ -190,6 +190,27 @@ describe('the router', () => {
       assert.equal(shipFor([fresh, b], { rules: { prefer: ['b'] } }), 'b');
     });
 
+    it('hold a mission for a reading only where a ceiling or the strategy needs it, and briefly', () => {
+      const asked = candidate('a', { readingDue: { askedAt: NOW, isFirst: false } });
+      const wait = { kind: 'wait', reason: 'Checking a for quota', until: NOW + 3000 };
+      assert.equal(shipFor([asked, b]), 'a');
+      assert.deepEqual(decide([asked, b], { rules: { quota_ceiling: 80 } }), wait);
+      assert.equal(shipFor([b, asked], { rules: { quota_ceiling: 80 } }), 'b');
+      assert.deepEqual(decide([b, asked], { rules: { strategy: 'most-quota' } }), wait);
+      assert.equal(shipFor([asked, b], { rules: { quota_ceiling: 80 }, now: NOW + 3000 }), 'a');
+    });
+
+    it("hold a mission for an account's first reading, unless the user is willing to pay", () => {
+      const unread = candidate('a', { readingDue: { askedAt: NOW, isFirst: true } });
+      assert.deepEqual(decide([unread]), {
+        kind: 'wait',
+        reason: 'Checking a for quota',
+        until: NOW + 10_000,
+      });
+      assert.equal(shipFor([unread], { rules: { use_metered: true } }), 'a');
+      assert.equal(shipFor([b, unread]), 'b');
+    });
+
     it('leave the last answer in force', () => {
       assert.equal(shipFor([candidate('a', { checking: true }), b]), 'a');
       const signedOut = candidate('a', { checking: true, problem: 'Sign in.' });
