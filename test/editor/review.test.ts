@@ -139,6 +139,7 @@ describe('from a goal to merged code in the editor', () => {
   it('undoes a discard', async () => {
     const { editor } = workspace;
     await editor.contextMenu('receipt', 'Discard');
+    await editor.dialog.getByText('Commits, kept under a ref').waitFor();
     await editor.dialog.getByRole('button', { name: 'Discard' }).click();
     await editor.waitForState('receipt', 'idle');
     await editor.toast('Discarded receipt').getByRole('button', { name: 'Undo' }).click();

@@ -428,7 +428,12 @@ async function atTerminal({ command, folder, sandbox }, args, answer) {
   const line = `${command.map((word) => `'${word}'`).join(' ')} ${args}`;
   const script =
     process.platform === 'linux' ? ['-qec', line, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', line];
-  const terminal = execa('script', script, { cwd: folder, env: sandbox.env, extendEnv: false });
+  const terminal = execa('script', script, {
+    cwd: folder,
+    env: sandbox.env,
+    extendEnv: false,
+    reject: false,
+  });
   for await (const text of terminal.iterable({ binary: true })) {
     if (Buffer.from(text).includes('[y/N]')) terminal.stdin.write(`${answer}\r`);
   }

@@ -16,7 +16,7 @@ export interface DiscardPreview {
 
 export async function previewDiscard(
   { checkout }: FleetLocation,
-  { branch, base, worktree }: MissionView,
+  { branch, base, worktree }: Partial<MissionView>,
 ): Promise<DiscardPreview> {
   const tip = branch && (await branchTip(checkout, branch));
   const log = ['log', '--no-show-signature', '-z', '--format=%s', `${base}..${tip}`, '--'];

@@ -1,5 +1,5 @@
-import { existsSync, statSync } from 'node:fs';
-import { lstat, realpath, rm } from 'node:fs/promises';
+import { existsSync, lstatSync, statSync } from 'node:fs';
+import { realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { EngineParts } from '../engine/handler.ts';
 import { messageOf } from '../errors.ts';
@@ -29,7 +29,8 @@ export async function findStrays(parts: EngineParts): Promise<Find[]> {
   const { location } = parts;
   const found: Find[] = [];
   for (const path of await childrenOf(await realpath(makePrivateFolder(join(location.home, 'worktrees'))))) {
-    if (!isStray(parts, path)) continue;
+    // One that a runner has just removed is no stray.
+    if (!isStray(parts, path) || !lstatSync(path, { throwIfNoEntry: false })) continue;
     const checkouts = await checkoutsIn(path);
     const reasons = await Promise.all(
       checkouts.map(async (it) =>
@@ -92,7 +93,7 @@ async function lockDock({ stateDir, home }: FleetLocation): Promise<Lock | undef
 
 /** The outermost repositories and worktrees under a path. It follows no link. */
 async function checkoutsIn(path: string): Promise<string[]> {
-  if (!(await lstat(path)).isDirectory()) return [];
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
   if (existsSync(join(path, '.git'))) return [path];
   const found: string[] = [];
   for (const child of await childrenOf(path)) found.push(...(await checkoutsIn(child)));

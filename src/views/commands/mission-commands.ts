@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { describeDiscard, previewDiscard } from '../../core/clean/discard.ts';
 import { moveMissionToShared } from '../../core/config/edit.ts';
 import type { Delivery } from '../../core/engine/commands.ts';
 import { saveConfig } from '../config/documents.ts';
@@ -42,7 +43,8 @@ export function missionCommands(fleets: Fleets, panels: MissionPanels): CommandT
     },
     'fleet.discard': async (argument) => {
       const { fleet, id } = await chooseMission(fleets, argument, 'discard');
-      const detail = 'Its worktree is freed and it will start afresh. Its work is kept under a git ref.';
+      const listing = describeDiscard(await previewDiscard(await fleet.locate(), fleet.mission(id) ?? {}));
+      const detail = `Its worktree is freed and it will start afresh.\n\n${listing}`;
       await confirm(`Discard the result of ${id}?`, detail, 'Discard');
       const { ref } = await fleet.send('discard', { id });
       if (!ref) return;
