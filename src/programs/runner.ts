@@ -21,7 +21,7 @@ async function carryOut(orders: JobOrders): Promise<void> {
         loadAdapter(ship, folder).finally(favourMemory),
       );
     case 'spare':
-      return job.carryOut(() => prepareSpare(location, orders.worktree, orders));
+      return job.carryOut(() => prepareSpare(job, orders.worktree, orders));
     case 'removal':
       return job.carryOut(() => retireWorktree(job, orders));
     case 'pull-requests': {

@@ -97,6 +97,44 @@ describe('spares and recycling', () => {
     assert.equal(readFileSync(inHome('db-20020'), 'utf8'), 'clean\n');
   });
 
+  it('keeps what the user saved into a recycled spare out of the next mission, and loses none of it', async () => {
+    const { fleet, used, merge } = await mergeFromSpare([]);
+    await merge(2);
+    rig.sandbox.write(used, { 'README.md': 'from an old tab\n', 'notes.md': 'mine\n' });
+    const worktree = { setup: SETUP, setup_inputs: ['lock.txt'], spares: 2 };
+    fleet.configure({
+      ships: [rig.ship({ slots: 2 })],
+      worktree,
+      missions: ['X', 'Y'].map((id) => mission(id, 'echo > next.txt')),
+    });
+    await fleet.ok('run', 'X', 'Y');
+
+    const taker = (await fleet.status()).missions.find((it) => it.worktree === used);
+    assert.equal(await fleet.git('diff', '--name-only', 'main', taker.branch), 'next.txt');
+    const [ref] = /refs\/[^:]+/.exec(taker.warnings[0]);
+    assert.equal(await fleet.git('diff', '--name-only', 'main', ref), 'README.md\nnotes.md');
+  });
+
+  it('takes a copied file out of a spare once it is no longer listed', async () => {
+    const missions = [mission('A', 'test -f .env && echo > a'), mission('B', 'test -f .env || echo > b')];
+    const fleet = await rig.fleet({ worktree: { spares: 1 }, missions }, FILES);
+    fleet.write({ '.env': 'TOKEN=withdrawn\n', '.worktreeinclude': '.env\n' });
+    await fleet.ok('run', 'A').then(rig.quiet);
+    fleet.write({ '.worktreeinclude': '!.env\n' });
+    await fleet.ok('run', 'B');
+    assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/B'), 'b');
+  });
+
+  it('lets --anyway past a spare whose setup hangs, and clean end it', async () => {
+    const setup = 'test -n "$FLEET_MISSION_ID" || sleep 600';
+    const missions = [mission('A', 'echo > a'), mission('B', 'echo > b')];
+    const fleet = await rig.fleet({ worktree: { setup, spares: 1 }, missions });
+    await fleet.ok('run', 'A');
+    assert.doesNotMatch(await fleet.ok('run', 'B', '--anyway'), /Waits for a spare/);
+    await fleet.ok('clean').then(rig.quiet);
+    assert.ok(!existsSync(join(rig.sandbox.fleetHome, 'worktrees/2')));
+  });
+
   it('removes the worktree when there are spares enough', async () => {
     const { used, merge } = await mergeFromSpare([]);
     await merge(1);

@@ -30,9 +30,10 @@ export class JobHandle {
   /** Resolves once it is known whether the runner lives, and its end is dealt with if not. */
   readonly found: Promise<void>;
   readonly ended: Promise<void>;
-  /** When this engine began to follow it. */
-  readonly since = Date.now();
   private readonly letGo = new AbortController();
+  private readonly firstContact = deferred<Peer<RunnerMethods>>();
+  /** Resolves once the runner listens, which it may never do. */
+  readonly connected = this.firstContact.promise;
 
   constructor(
     private readonly location: FleetLocation,
@@ -86,6 +87,7 @@ export class JobHandle {
       if (!status.outcome) onFound();
     };
     this.runner = openPeer<RunnerMethods, EngineMethods>(socket, { status });
+    this.firstContact.resolve(this.runner);
     this.watcher.onConnect?.(this.runner);
     await this.runner.closed;
     this.runner = undefined;

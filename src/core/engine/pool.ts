@@ -7,12 +7,9 @@ import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
 import type { EngineContext } from './context.ts';
 import { JobHandle } from './job-handle.ts';
-import { takeStock, withoutWorktree, type Stock } from './stock.ts';
+import { holdForSpares, takeStock, withoutWorktree, type Stock } from './stock.ts';
 
 type Chore = Extract<PoolEntry, { job: JobRef }>;
-
-/** A spare that takes longer than this may have hung, so no mission waits for it any more. */
-const SPARE_PATIENCE_MS = 5 * 60_000;
 
 /** The worktrees that belong to no mission: spares made ahead of need, and those on their way out. */
 export class Pool {
@@ -32,22 +29,9 @@ export class Pool {
     return this.stock().ready.find((spare) => this.isOurs(spare)) ?? this.reserve();
   }
 
-  /** Has a mission that could start wait for a spare that is under way, rather than do the same work again. */
-  holdForSpares(decisions: Map<string, Decision>): Map<string, Decision> {
-    const stock = this.stock();
-    const deadlines = stock.coming
-      .map((worktree) => (this.handles.get(worktree)?.since ?? 0) + SPARE_PATIENCE_MS)
-      .filter((deadline) => deadline > Date.now());
-    const held = new Map(decisions);
+  holdForSpares(decisions: ReadonlyMap<string, Decision>): Map<string, Decision> {
     const { journal, source } = this.context;
-    const { setup, setup_inputs: inputs } = source.config.worktree;
-    for (const id of withoutWorktree(decisions, journal.state, stock)) {
-      // A dependant starts from another commit than the spare, so it may have to run setup all the same.
-      if (setup && inputs.length === 0 && journal.state.missions.get(id)?.mission.depends.length) continue;
-      const until = deadlines.shift();
-      if (until) held.set(id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until });
-    }
-    return held;
+    return holdForSpares(decisions, journal.state, this.stock(), source.config.worktree, Date.now());
   }
 
   /** Starts on the worktrees that are due at once, if a mission could use one. */
@@ -105,7 +89,10 @@ export class Pool {
     const { journal } = this.context;
     const { ready, coming } = this.stock();
     if ([...ready, ...coming].includes(worktree)) journal.record({ type: 'spares-cleaned' });
-    await this.handles.get(worktree)?.ended;
+    const handle = this.handles.get(worktree);
+    // Its setup may never end.
+    void handle?.connected.then((runner) => runner.notify('stop', null));
+    await handle?.ended;
     const entry = journal.state.pool.get(worktree);
     if (entry?.state === 'ready') this.retire(worktree);
     else if (entry?.state === 'kept') this.retire(worktree, entry.savedAs);
@@ -132,12 +119,13 @@ export class Pool {
   }
 
   private start(spec: SpareSpec | RemovalSpec): void {
-    const { launcher, journal } = this.context;
+    const { launcher, journal, source } = this.context;
+    const { setup } = source.config.worktree;
     launcher.launch(spec, (job) => {
       const entry: Chore =
         spec.kind === 'spare'
-          ? { state: 'preparing', job }
-          : { state: 'removing', job, savedAs: spec.savedAs, recycles: spec.asSpare && true };
+          ? { state: 'preparing', job, setup }
+          : { state: 'removing', job, savedAs: spec.savedAs, ...(spec.asSpare && { recycles: true, setup }) };
       journal.record({ type: 'pool', worktree: spec.worktree, entry });
       this.watch(spec.worktree, entry);
     });

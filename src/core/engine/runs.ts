@@ -45,6 +45,7 @@ export class Runs {
     const spec: RunSpec = {
       ...{ kind: 'run', worktree, settings: source.settings, ship, level, model, reason },
       ...{ key, mission, origin, unattended, errand, work, messages },
+      isUsedPath: journal.state.usedWorktrees.has(worktree),
       whole: landsWhole(record, journal.state.missions),
       metered,
       anyway: record.placement?.anyway === true,

@@ -1,3 +1,4 @@
+import type { Config } from '../config/types.ts';
 import type { Decision } from '../routing/scheduler.ts';
 import { isMerging, type FleetState, type PoolEntry } from '../state/records.ts';
 
@@ -36,6 +37,35 @@ export function takeStock({ pool, missions, hasRun }: FleetState, spares: number
     wantsRecycled: hasRun && ready.length + recycling.length < most,
     isShort: needed > ready.length,
   };
+}
+
+/** A spare that takes much longer than the last one did may have hung. */
+const PATIENCE_MS = { least: 30_000, first: 60_000, most: 300_000 };
+
+/** Has missions that could start wait for the spares that are under way, rather than do the same work again. */
+export function holdForSpares(
+  decisions: ReadonlyMap<string, Decision>,
+  state: FleetState,
+  stock: Stock,
+  { setup, setup_inputs: inputs }: Config['worktree'],
+  now: number,
+): Map<string, Decision> {
+  const { least, first, most } = PATIENCE_MS;
+  const patience = state.spareMs === undefined ? first : Math.min(Math.max(3 * state.spareMs, least), most);
+  const deadlines = stock.coming
+    .flatMap((worktree) => state.pool.get(worktree) ?? [])
+    .flatMap((entry) => ('job' in entry && entry.setup === setup ? (entry.since ?? 0) + patience : []))
+    .filter((deadline) => deadline > now);
+
+  const held = new Map(decisions);
+  for (const id of withoutWorktree(decisions, state, stock)) {
+    const { mission, placement } = state.missions.get(id) ?? {};
+    // A dependant starts from another commit than the spare, so it may have to run setup all the same.
+    const gainsNothing = setup && inputs.length === 0 && mission?.depends.length;
+    const until = gainsNothing || placement?.anyway ? undefined : deadlines.shift();
+    if (until) held.set(id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until });
+  }
+  return held;
 }
 
 /** The missions that could start now, but for which neither a worktree of their own nor a spare is ready. */

@@ -1,12 +1,15 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
+import { listSome } from '../format.ts';
 import { git } from '../git/git.ts';
 import { NO_HOOKS } from '../git/hooks.ts';
 import { branchTip, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
 import type { Origin } from '../state/records.ts';
 import { checkOut, ensureLinked, isCheckedOut } from '../worktrees/checkout.ts';
-import { committedPart, savedRef } from '../worktrees/work.ts';
+import { updateStamp } from '../worktrees/stamp.ts';
+import { committedPart, isNestedRepository, listWork, savedRef, saveWork } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
 import { findFoundation, mergeCleanHeads } from './foundation.ts';
 
@@ -22,6 +25,7 @@ export async function startBranch(run: RunContext): Promise<string> {
   const existing = mission.branch && (await tipToContinue(checkout, mission.branch, origin));
   const [start = '', ...toMerge] = existing ? [existing, ...heads] : await mergeCleanHeads(run, heads);
 
+  if (spec.isUsedPath) await setStrayEditsAside(run);
   run.warn(...(await checkOut(location, worktree, start, job.signal)));
   const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
@@ -36,6 +40,22 @@ export async function startBranch(run: RunContext): Promise<string> {
     base: toMerge.length > 0 ? undefined : start,
   });
   return branch;
+}
+
+/** A tab that was left open on an earlier mission's file saves into the spare that now has its path. */
+async function setStrayEditsAside(run: RunContext): Promise<void> {
+  const { worktree, key } = run.spec;
+  const edits = isCheckedOut(worktree)
+    ? (await listWork(worktree)).filter((it) => !isNestedRepository(it))
+    : [];
+  if (edits.length === 0) return;
+  const ref = savedRef(`before-${key}`);
+  await saveWork(worktree, ref);
+  updateStamp(worktree, { checkedOut: false, setup: undefined });
+  for (const { path, untracked } of edits) if (untracked) rmSync(join(worktree, path));
+  run.warn(
+    `Its spare worktree had changes, which are now only in ${ref}: ${listSome(edits.map(({ path }) => path))}`,
+  );
 }
 
 /** For a mission whose agent has not begun: the user may have committed a fix for whatever stopped it. */

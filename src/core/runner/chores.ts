@@ -4,7 +4,7 @@ import { FleetError } from '../errors.ts';
 import { git } from '../git/git.ts';
 import { branchTip, readHead } from '../git/refs.ts';
 import { listChanges } from '../git/status.ts';
-import { workFolder, type FleetLocation } from '../location.ts';
+import { workFolder } from '../location.ts';
 import { runShell, type ShellResult } from '../process/shell.ts';
 import { checkOut, isCheckedOut, ensureLinked } from '../worktrees/checkout.ts';
 import { copyIncluded } from '../worktrees/include.ts';
@@ -20,7 +20,7 @@ import { timeLimit } from './time-limits.ts';
 const TEARDOWN_LIMIT_MIN = 5;
 
 export async function prepareSpare(
-  location: FleetLocation,
+  { location, signal }: Job,
   worktree: string,
   { settings, isUrgent }: SpareOrders,
 ): Promise<Ending> {
@@ -34,7 +34,10 @@ export async function prepareSpare(
   const shell = {
     cwd: workFolder(location, worktree),
     env: worktreeVariables(worktree, commit),
-    signal: timeLimit(settings.resources.mission_timeout_min, 'Setup ran past mission_timeout_min.'),
+    signal: AbortSignal.any([
+      signal,
+      timeLimit(settings.resources.mission_timeout_min, 'Setup ran past mission_timeout_min.'),
+    ]),
   };
   // The output may hold secrets, and nobody reads it: the mission that takes the spare runs setup again.
   const run = async (command: string): Promise<ShellResult> => ({
@@ -72,7 +75,7 @@ export async function retireWorktree(
   // Whatever keeps it from being scrubbed, such as a folder that may not be read, goes with it.
   if (asSpare && (await scrub(worktree).catch(() => false))) {
     job.reporter.record({ isSpare: true });
-    return prepareSpare(location, worktree, asSpare);
+    return prepareSpare(job, worktree, asSpare);
   }
   await removeWorktree(location, worktree);
   return { state: 'done' };

@@ -18,6 +18,8 @@ export type Settings = Omit<Config, 'ships' | 'missions'>;
 export interface RunSpec {
   kind: 'run';
   worktree: string;
+  /** Whether a mission has worked at that path before. */
+  isUsedPath: boolean;
   settings: Settings;
   key: string;
   mission: Mission;

@@ -86,7 +86,14 @@ export type Dated<Event> = Event & { at: number };
 const LASTING_RUN_MS = 5 * 60_000;
 
 export function emptyState(): FleetState {
-  return { missions: new Map(), pool: new Map(), discarded: new Map(), hasRun: false, spending: [] };
+  return {
+    missions: new Map(),
+    pool: new Map(),
+    discarded: new Map(),
+    hasRun: false,
+    usedWorktrees: new Set(),
+    spending: [],
+  };
 }
 
 export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void {
@@ -97,10 +104,14 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
         queuedRecord(event, state.missions.get(event.mission.id), event.at),
       );
       return;
-    case 'pool':
-      if (event.entry) state.pool.set(event.worktree, event.entry);
-      else state.pool.delete(event.worktree);
+    case 'pool': {
+      const { worktree, entry, at } = event;
+      const before = state.pool.get(worktree);
+      if (before?.state === 'preparing') state.spareMs = at - (before.since ?? at);
+      if (entry) state.pool.set(worktree, 'job' in entry ? { ...entry, since: at } : entry);
+      else state.pool.delete(worktree);
       return;
+    }
     case 'recovered':
       state.missions.set(event.record.mission.id, event.record);
       if (event.record.worktree) state.pool.delete(event.record.worktree);
@@ -143,6 +154,7 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
         // A plan alone is no reason to make spares.
         state.hasRun ||= !record?.adHoc || record.raceOf !== undefined;
         state.pool.delete(event.worktree);
+        state.usedWorktrees.add(event.worktree);
       }
     }
   }

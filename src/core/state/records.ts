@@ -15,6 +15,10 @@ export interface FleetState {
   batch?: Batch;
   /** Whether a mission has started here since the spares were last cleaned away. Only then are spares made. */
   hasRun: boolean;
+  /** How long the last new spare took. */
+  spareMs?: number;
+  /** The paths that missions have worked in, and so a tab or a terminal may still point at. */
+  usedWorktrees: Set<string>;
   spending: Spending[];
 }
 
@@ -162,9 +166,19 @@ export interface ActiveRun {
   stopping?: boolean;
 }
 
-/** `savedAs` is the ref that holds what was uncommitted in it. A removal that `recycles` may end in a spare. */
+/**
+ * `savedAs` is the ref that holds what was uncommitted in it. A removal that `recycles` may end in a spare,
+ * and `setup` is the command that a spare gets.
+ */
 export type PoolEntry =
-  | { state: 'preparing' | 'removing'; job: JobRef; savedAs?: string; recycles?: boolean }
+  | {
+      state: 'preparing' | 'removing';
+      job: JobRef;
+      savedAs?: string;
+      recycles?: boolean;
+      setup?: string;
+      since?: number;
+    }
   | { state: 'ready' }
   /** It could not be removed without a risk to something in it. One that `isDue` is tried again. */
   | { state: 'kept'; reason: string; savedAs?: string; isDue?: boolean };

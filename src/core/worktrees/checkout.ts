@@ -9,11 +9,6 @@ import { keepFreshGitState } from './recycling.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 import { fillSubmodules } from './submodules.ts';
 
-/** On all cores, and with an eye for any change to a file, such as one of its mode. */
-const CHECKOUT_CONFIG = ['checkout.workers=0', 'core.trustctime=true', 'core.checkStat=default'].flatMap(
-  (setting) => ['-c', setting],
-);
-
 export function isCheckedOut(worktree: string): boolean {
   return readStamp(worktree)?.checkedOut === true && existsSync(join(worktree, '.git'));
 }
@@ -39,9 +34,10 @@ export async function checkOut(
   // --force reuses the entry of a worktree that was deleted by hand.
   const add = ['worktree', 'add', '--force', '--no-checkout', '--detach', worktree, commit];
   const [hooks] = await Promise.all([userHooks(checkout), isNew && git(checkout, add)]);
+  const inParallel = ['-c', 'checkout.workers=0'];
   // With submodule.recurse, git would look for submodules that a new worktree does not have yet.
   const flags = ['--quiet', '--force', '--detach', '--no-recurse-submodules'];
-  await git(worktree, [...hooks, ...CHECKOUT_CONFIG, 'checkout', ...flags, commit], { signal });
+  await git(worktree, [...hooks, ...inParallel, 'checkout', ...flags, commit], { signal });
   if (isNew) await keepFreshGitState(worktree);
   // The fleet's folder may not be in the commit at all.
   mkdirSync(workFolder(location, worktree), { recursive: true });

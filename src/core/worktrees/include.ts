@@ -1,4 +1,4 @@
-import { cpSync, lstatSync, readFileSync } from 'node:fs';
+import { cpSync, lstatSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { FleetLocation } from '../location.ts';
@@ -7,10 +7,16 @@ import { isEnvFile, listIncluded } from './include-list.ts';
 import { ABSENT, fileSignature, isFile, isUntouched } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 
-/** Copies in the ignored files that `.worktreeinclude` matches. It replaces only a copy that nobody has touched. */
+/** Copies in the ignored files that `.worktreeinclude` matches. A copy that nobody has touched is replaced, or removed if it is no longer listed. */
 export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
   const included = { ...readStamp(worktree)?.included };
-  const paths = (await listIncluded(location)).filter(
+  const listed = new Set(await listIncluded(location));
+  for (const path of Object.keys(included)) {
+    const isWithdrawn =
+      !listed.has(path) && isPlainFolder(worktree, dirname(path)) && isUntouched(worktree, path, included);
+    if (isWithdrawn) rmSync(join(worktree, path), { recursive: true, force: true });
+  }
+  const paths = [...listed].filter(
     (path) =>
       isPlainFolder(worktree, dirname(path)) &&
       (fileSignature(worktree, path) === ABSENT || isUntouched(worktree, path, included)),

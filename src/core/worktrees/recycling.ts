@@ -10,16 +10,20 @@ import { listUntracked, treeSignature } from './untracked.ts';
 const LINKS = ['commondir', 'gitdir'];
 
 /**
- * Copies git's state of a worktree that no mission has used. With that index back in place, a forced
- * checkout rewrites exactly the files that were touched since, whatever the mission did to its own.
+ * Copies git's state of a worktree that no mission has used. Recycling puts it back, since a mission may
+ * have hidden an edit in the index, or left refs and settings of its own.
  */
 export async function keepFreshGitState(worktree: string): Promise<void> {
   updateStamp(worktree, { fresh: undefined });
   if (hasSubmodules(worktree)) return;
   const folder = await gitFolder(worktree);
+  // A new worktree gets the user's patterns of the day.
+  if (existsSync(join(folder, 'info', 'sparse-checkout'))) return;
   rmSync(copyPath(worktree), { recursive: true, force: true });
   copyGitState(folder, copyPath(worktree));
-  updateStamp(worktree, { fresh: { gitFolder: folder, mode: lstatSync(worktree).mode } });
+  updateStamp(worktree, {
+    fresh: { gitFolder: folder, mode: lstatSync(worktree).mode, at: lstatSync(copyPath(worktree)).ctimeMs },
+  });
 }
 
 /** Notes what a spare's setup made, so that recycling can show that nothing has touched it. */
@@ -56,7 +60,7 @@ export async function scrub(worktree: string): Promise<boolean> {
   await emptyFolder(folder, [...LINKS, 'HEAD']);
   copyGitState(copyPath(worktree), folder);
   // Unlike git clean, this detaches links and junctions without entering them.
-  for (const path of await listUntracked(worktree))
+  for (const path of await listUntracked(worktree, fresh.at))
     if (!Object.hasOwn(kept.setup?.made ?? {}, path)) await rm(join(worktree, path), { recursive: true });
   return true;
 }

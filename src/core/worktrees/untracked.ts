@@ -1,27 +1,27 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
 import { shortHash } from '../files.ts';
 import { gitList } from '../git/git.ts';
 import { fileSignature } from './signature.ts';
 
 /**
- * The topmost files and folders that the index does not account for. Git's own list would leave out
- * a `.git` in a tracked folder, anything that is neither a file nor a link, and a folder whose mode has changed.
+ * The topmost files and folders that the index does not account for, or that have changed `since` then.
+ * Git's own list would leave out a `.git` in a tracked folder, a pipe, and a change of mode.
  */
-export async function listUntracked(worktree: string): Promise<string[]> {
-  const files = new Set(['.git', ...(await gitList(worktree, ['ls-files', '-z']))]);
+export async function listUntracked(worktree: string, since = Infinity): Promise<string[]> {
+  const files = new Set(await gitList(worktree, ['ls-files', '-z']));
   const folders = new Set([...files].map((path) => posix.dirname(path)));
   // A set's iterator also visits what is added on the way.
   for (const folder of folders) folders.add(posix.dirname(folder));
 
-  const modeOf = (path: string): number => lstatSync(join(worktree, path)).mode;
-  const usualMode = modeOf('');
+  const stat = (path: string): Stats => lstatSync(join(worktree, path));
+  const usualMode = stat('').mode;
   const search = (prefix: string): string[] =>
     readdirSync(join(worktree, prefix), { withFileTypes: true }).flatMap((entry) => {
       const path = prefix + entry.name;
       if (entry.isDirectory())
-        return folders.has(path) && modeOf(path) === usualMode ? search(`${path}/`) : path;
-      return files.has(path) ? [] : path;
+        return folders.has(path) && stat(path).mode === usualMode ? search(`${path}/`) : path;
+      return path === '.git' || (files.has(path) && stat(path).ctimeMs < since) ? [] : path;
     });
   return search('');
 }

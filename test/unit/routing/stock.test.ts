@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { takeStock, withoutWorktree } from '../../../src/core/engine/stock.ts';
+import { holdForSpares, takeStock, withoutWorktree } from '../../../src/core/engine/stock.ts';
 import { emptyState } from '../../../src/core/state/events.ts';
 
 const byName = (prefix, items) => new Map(items.map((item, index) => [`${prefix}${index}`, item]));
@@ -32,6 +32,31 @@ describe('the stock of spares', () => {
     assert.equal(takeStock(stateOf([READY]), 1, 8).wantsRecycled, false);
     assert.equal(takeStock(stateOf([READY], [QUEUED]), 1, 8).wantsRecycled, true);
     assert.equal(takeStock(stateOf([], [QUEUED]), 0, 8).wantsRecycled, false);
+  });
+
+  it('waits for a spare only if it has the same setup, and not much longer than the last one took', () => {
+    const spare = { state: 'preparing', job: {}, setup: 'make', since: 0 };
+    const decide = ({ setup = 'make', depends = [], spareMs, now = 1 }) => {
+      const state = { ...stateOf([spare], [{ ...QUEUED, mission: { depends } }]), spareMs };
+      const placed = byName('m', [{ kind: 'place' }]);
+      const { kind, until } = holdForSpares(
+        placed,
+        state,
+        takeStock(state, 1, 8),
+        { setup, setup_inputs: [] },
+        now,
+      ).get('m0');
+      return until ?? kind;
+    };
+    assert.deepEqual(
+      [undefined, 1000, 20_000, 600_000].map((spareMs) => decide({ spareMs })),
+      [60_000, 30_000, 60_000, 300_000],
+    );
+    assert.deepEqual([{ now: 60_000 }, { setup: 'other' }, { depends: ['A'] }].map(decide), [
+      'place',
+      'place',
+      'place',
+    ]);
   });
 
   it('gives the ready spares to the first missions that have no worktree', () => {
