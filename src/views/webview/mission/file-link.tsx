@@ -5,6 +5,9 @@ import { call } from './call.ts';
 /** Where the agent works. Paths under it are shown without it. */
 export const WorkingFolder = createContext<string | undefined>(undefined);
 
+/** A worktree is at `<home>/worktrees/<number>/<repository>`. */
+const ANY_WORKTREE = /^.*?[\\/]worktrees[\\/]\d+[\\/][^\\/]+[\\/]/;
+
 export function useShortPaths(text: string): string {
   const folder = useContext(WorkingFolder);
   return folder ? text.replaceAll(`${folder}/`, '').replaceAll(`${folder}\\`, '') : text;
@@ -13,6 +16,8 @@ export function useShortPaths(text: string): string {
 export function FileLink(props: { path: string; line?: number; children?: ComponentChildren }): VNode {
   const { path, line, children } = props;
   const short = useShortPaths(path);
+  // A merged or discarded mission has no worktree to open the file in.
+  if (!useContext(WorkingFolder)) return <>{children ?? path.replace(ANY_WORKTREE, '')}</>;
   const open = (event: Event): void => {
     event.preventDefault();
     event.stopPropagation();

@@ -7,6 +7,7 @@ import { nextSteps } from '../../present/next-steps.ts';
 import { Icon, Notice } from '../controls.tsx';
 import { save, useModel } from '../host.ts';
 import { Composer } from './composer.tsx';
+import { WorkingFolder } from './file-link.tsx';
 import { Header } from './header.tsx';
 import { Prompt } from './entries.tsx';
 import { NextSteps } from './next-steps.tsx';
@@ -24,19 +25,21 @@ function MissionPage(): VNode | null {
   return (
     <div class={mission.state === 'failed' ? 'mission failed' : 'mission'}>
       <Header mission={mission} trusted={trusted} />
-      <Transcript key={mission.transcript} mission={mission}>
-        <Prompt from="brief" text={mission.brief} />
-      </Transcript>
-      <footer class="column">
-        <Notices mission={mission} />
-        {!request && <NextSteps steps={nextSteps(mission, actions, unsent)} />}
-        {request && <RequestCard key={request.id} {...request} waiting={mission.requests?.length ?? 0} />}
-        {trusted ? (
-          mission.state !== 'merged' && <Composer mission={mission} shipIsOut={shipIsOut} />
-        ) : (
-          <Notice level="info">Restricted Mode: trust this workspace to run missions.</Notice>
-        )}
-      </footer>
+      <WorkingFolder.Provider value={mission.cwd ?? mission.worktree}>
+        <Transcript key={mission.transcript} mission={mission}>
+          <Prompt from="brief" text={mission.brief} />
+        </Transcript>
+        <footer class="column">
+          <Notices mission={mission} />
+          {!request && <NextSteps steps={nextSteps(mission, actions, unsent)} />}
+          {request && <RequestCard key={request.id} {...request} waiting={mission.requests?.length ?? 0} />}
+          {trusted ? (
+            mission.state !== 'merged' && <Composer mission={mission} shipIsOut={shipIsOut} />
+          ) : (
+            <Notice level="info">Restricted Mode: trust this workspace to run missions.</Notice>
+          )}
+        </footer>
+      </WorkingFolder.Provider>
     </div>
   );
 }

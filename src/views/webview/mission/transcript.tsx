@@ -8,7 +8,6 @@ import { Icon, Notice } from '../controls.tsx';
 import { useAttempts } from '../host.ts';
 import { call } from './call.ts';
 import { EntryView } from './entries.tsx';
-import { WorkingFolder } from './file-link.tsx';
 import { useFollowing } from './use-following.ts';
 
 /** `children` stand in for a transcript that has nothing in it yet. */
@@ -71,11 +70,9 @@ export function Transcript({
               Show earlier
             </button>
           )}
-          <WorkingFolder.Provider value={mission.cwd ?? mission.worktree}>
-            {entries.slice(undrawn).map((entry) => (
-              <EntryView key={entry.key} entry={entry} live={live} />
-            ))}
-          </WorkingFolder.Provider>
+          {entries.slice(undrawn).map((entry) => (
+            <EntryView key={entry.key} entry={entry} live={live} />
+          ))}
           {pages && entries.length === 0 && children}
           {error && <Notice level="error">{error}</Notice>}
         </div>
