@@ -83,6 +83,14 @@ export function run(): Promise<void> {
     });
     await editor.quit();
 
+    // Each discard frees the path that the next spare gets.
+    const atUsedPath = async () => {
+      await fleet.ok('discard', (await fleet.status()).missions[0].id).then(() => bench.settle());
+      return withFleet(1)();
+    };
+    await atUsedPath();
+    const { usedPath } = await alternate({ usedPath: atUsedPath });
+
     const row = (name, costs) => [
       name,
       spread(walls(costs)),
@@ -103,6 +111,7 @@ export function run(): Promise<void> {
       row('Script, with the checkout made beforehand', cold.checkedOut),
       row('Fleet in the editor, spare ready', sidebar),
       row('`fleet run`, spare ready', command),
+      row('The same, at a path that a mission had before', usedPath),
       row('`fleet run`, no spare', cold.noSpare),
     );
     printTable(
