@@ -1,4 +1,5 @@
 import type { Registry } from '../accounts/registry.ts';
+import type { Catalog } from '../adapter/catalog.ts';
 import type { FleetLocation } from '../location.ts';
 import type { Journal } from '../state/journal.ts';
 import type { ConfigSource } from './config-source.ts';
@@ -9,6 +10,7 @@ export interface EngineContext {
   location: FleetLocation;
   /** The folder of the built programs. */
   programs: string;
+  catalog: Catalog;
   launcher: Launcher;
   journal: Journal;
   source: ConfigSource;

@@ -1,7 +1,6 @@
 import { Registry } from '../accounts/registry.ts';
 import type { Catalog } from '../adapter/catalog.ts';
 import { FleetError, messageOf } from '../errors.ts';
-import { orderLandings } from '../landing/order.ts';
 import type { FleetLocation } from '../location.ts';
 import { isInstalled } from '../process/detach.ts';
 import { schedule, type Decision, type Situation } from '../routing/scheduler.ts';
@@ -21,8 +20,7 @@ import { MergeWatch } from './merge-watch.ts';
 import { Pool } from './pool.ts';
 import { Runs } from './runs.ts';
 import type { FleetSnapshot } from './snapshot.ts';
-import { viewAccounts, viewShip } from './view-accounts.ts';
-import { describeClashes, viewMissions } from './view.ts';
+import { viewFleet } from './view-fleet.ts';
 
 export interface EngineOptions {
   /** The folder of the built programs. */
@@ -55,12 +53,11 @@ export class Engine {
 
   /** The caller holds the fleet's lock. */
   static async open(location: FleetLocation, options: EngineOptions): Promise<Engine> {
-    const launcher = new Launcher(location, options.programs);
-    if (options.isAboutToRun) launcher.warmUp();
+    const { programs, catalog, isAboutToRun } = options;
+    const launcher = new Launcher(location, programs);
+    if (isAboutToRun) launcher.warmUp();
     const engine = await ConfigSource.open(location, cachingParser(location, options))
-      .then(
-        (source) => new Engine(location, { programs: options.programs, launcher, source }, options.catalog),
-      )
+      .then((source) => new Engine(location, { programs, catalog, launcher, source }))
       .catch((error: unknown) => {
         launcher.coolDown();
         throw error;
@@ -68,14 +65,13 @@ export class Engine {
     await Promise.all(engine.handles().map(({ found }) => found));
     const { mergeWatch, exclusively, onFault } = engine.parts;
     // `run` takes a look of its own.
-    if (!options.isAboutToRun) await exclusively(() => mergeWatch.look()).catch(onFault);
+    if (!isAboutToRun) await exclusively(() => mergeWatch.look()).catch(onFault);
     return engine;
   }
 
   private constructor(
     location: FleetLocation,
-    opened: Pick<EngineContext, 'programs' | 'launcher' | 'source'>,
-    private readonly catalog: Catalog,
+    opened: Pick<EngineContext, 'programs' | 'catalog' | 'launcher' | 'source'>,
   ) {
     const onChange = (): void => void (this.wakeUp ??= setImmediate(() => this.refresh()));
     const onFault = (error: unknown): void => this.noteFault(error);
@@ -131,7 +127,7 @@ export class Engine {
     } catch (error) {
       this.noteFault(error);
     }
-    const snapshot = this.snapshot();
+    const snapshot = { ...viewFleet(this.parts, this.openedAt), fault: this.fault?.message };
     for (const participant of this.participants) participant.onSnapshot(snapshot);
   }
 
@@ -227,31 +223,6 @@ export class Engine {
       changed = true;
     }
     return changed;
-  }
-
-  private snapshot(): FleetSnapshot {
-    const { location, journal, source } = this.parts;
-    const situation = this.situation();
-    const { ships, policy, now } = situation;
-    return {
-      fault: this.fault?.message,
-      problems: source.problems,
-      unacceptedChanges: source.unacceptedChanges,
-      ships: ships.map((standing) => viewShip(standing, this.catalog, policy, now)),
-      accounts: viewAccounts(ships, this.catalog, now),
-      missions: viewMissions({
-        location,
-        decisions: this.parts.pool.holdForSpares(schedule(situation)),
-        held: orderLandings(journal.state.missions).held,
-        verifying: this.parts.mergeQueue.handle?.status.verifying ?? [],
-        clashes: describeClashes(journal.state.missions),
-        openedAt: this.openedAt,
-        configured: source.config.missions,
-        records: journal.state.missions,
-        withPullRequest: this.parts.mergeQueue.pullRequests.viewer(),
-        statusOf: (id) => this.parts.runs.handles.get(id)?.status,
-      }),
-    };
   }
 
   private noteFault(error: unknown): void {
