@@ -217,7 +217,7 @@ export class Engine {
     for (const [id, record] of journal.state.missions) {
       const decision = decisions.get(id);
       if (decision?.kind === 'place')
-        this.parts.runs.start(record, decision, this.parts.pool.worktreeFor(record.worktree));
+        this.parts.runs.start(record, decision, this.parts.pool.worktreeFor(record));
       else if (decision?.kind === 'refuse') this.parts.runs.refuse(record, decision.reason);
       else continue;
       changed = true;

@@ -6,7 +6,7 @@ import type { JobStatus } from '../runner/protocol.ts';
 import { requeued, type JournalEvent } from '../state/events.ts';
 import { landsWhole, targetOf, type Batch, type MissionRecord } from '../state/records.ts';
 import { noteIn } from '../state/transcript-writer.ts';
-import { savedRef } from '../worktrees/work.ts';
+import { savedRef } from '../worktrees/snapshots.ts';
 import type { EngineContext } from './context.ts';
 import { JobHandle } from './job-handle.ts';
 import type { Pool } from './pool.ts';

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Decision } from '../routing/scheduler.ts';
 import type { JobStatus, RemovalSpec, SpareOrders, SpareSpec } from '../runner/protocol.ts';
-import type { JobRef, PoolEntry } from '../state/records.ts';
+import type { JobRef, MissionRecord, PoolEntry } from '../state/records.ts';
 import { dropCopy } from '../state/recovery.ts';
 import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
@@ -24,9 +24,18 @@ export class Pool {
   }
 
   /** A mission's own worktree if that is still there; otherwise a spare, or the place for a new one. */
-  worktreeFor(own: string | undefined): string {
+  worktreeFor({ worktree: own, work }: MissionRecord): string {
     if (own && this.isOurs(own)) return own;
-    return this.stock().ready.find((spare) => this.isOurs(spare)) ?? this.reserve();
+    // A runner takes a checkout for the mission's own once that has a branch, so a spare would not do.
+    const spares = work.branch ? [] : this.stock().ready;
+    return spares.find((spare) => this.isOurs(spare)) ?? this.reserve();
+  }
+
+  /** The place for a new worktree. */
+  reserve(): string {
+    const { missions, pool } = this.context.journal.state;
+    const known = [...pool.keys(), ...[...missions.values()].flatMap(({ worktree }) => worktree ?? [])];
+    return reserveWorktree(this.context.location, known);
   }
 
   holdForSpares(decisions: ReadonlyMap<string, Decision>): Map<string, Decision> {
@@ -147,12 +156,6 @@ export class Pool {
       this.handles.delete(worktree);
     };
     this.handles.set(worktree, new JobHandle(location, chore.job, { onEnd, onFault, onChange: () => {} }));
-  }
-
-  private reserve(): string {
-    const { missions, pool } = this.context.journal.state;
-    const known = [...pool.keys(), ...[...missions.values()].flatMap(({ worktree }) => worktree ?? [])];
-    return reserveWorktree(this.context.location, known);
   }
 
   private isOurs(worktree: string): boolean {

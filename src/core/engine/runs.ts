@@ -15,7 +15,7 @@ import { copyRecord, recoverRecords } from '../state/recovery.ts';
 import { appendToTranscript } from '../state/transcript-writer.ts';
 import { transcriptPath } from '../state/transcript.ts';
 import { clearStaleLocks, isCheckedOut } from '../worktrees/checkout.ts';
-import { savedRef, saveWork } from '../worktrees/work.ts';
+import { savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { aftermath } from './aftermath.ts';
 import type { EngineContext } from './context.ts';
 import { JobHandle } from './job-handle.ts';

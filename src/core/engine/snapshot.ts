@@ -116,6 +116,8 @@ export interface MissionView {
   /** It has entries in a race, and waits for one to be kept. */
   raced?: boolean;
   raceOf?: string;
+  /** It is idle, and its discarded work can be brought back. */
+  discarded?: boolean;
   /** It makes a plan, and no file lists it. */
   planner?: boolean;
   /** The commit that it started from. */

@@ -1,6 +1,6 @@
 import type { Config } from '../config/types.ts';
 import type { Decision } from '../routing/scheduler.ts';
-import { isMerging, type FleetState, type PoolEntry } from '../state/records.ts';
+import { isMerging, type FleetState, type MissionRecord, type PoolEntry } from '../state/records.ts';
 
 /** How a fleet stands for spare worktrees, and what follows from that. */
 export interface Stock {
@@ -23,7 +23,7 @@ export function takeStock({ pool, missions, hasRun }: FleetState, spares: number
   const preparing = where(({ state }) => state === 'preparing');
   const recycling = where((entry) => entry.state === 'removing' && entry.recycles);
   const records = [...missions.values()];
-  const needed = records.filter(({ state, worktree }) => state === 'queued' && !worktree).length;
+  const needed = records.filter((record) => record.state === 'queued' && wantsSpare(record)).length;
   // Recycling takes a fraction of the work of a new worktree, so those in the merge queue count.
   const returning = records.filter((record) => record.worktree && isMerging(record)).length;
   const lack = spares - ready.length - preparing.length - recycling.length - returning;
@@ -75,6 +75,10 @@ export function withoutWorktree(
   { ready }: Stock,
 ): string[] {
   return [...decisions]
-    .flatMap(([id, { kind }]) => (kind === 'place' && !missions.get(id)?.worktree ? id : []))
+    .flatMap(([id, { kind }]) => (kind === 'place' && wantsSpare(missions.get(id)) ? id : []))
     .slice(ready.length);
+}
+
+function wantsSpare(record: MissionRecord | undefined): boolean {
+  return !record?.worktree && !record?.work.branch;
 }

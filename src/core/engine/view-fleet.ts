@@ -18,6 +18,7 @@ export function viewFleet(engine: EngineParts, openedAt: number): FleetSnapshot 
     missions: viewMissions({
       location,
       records,
+      discarded: engine.journal.state.discarded,
       openedAt,
       configured: source.config.missions,
       decisions: pool.holdForSpares(schedule(situation)),

@@ -14,6 +14,7 @@ export interface ViewSources {
   location: FleetLocation;
   configured: readonly Mission[];
   records: ReadonlyMap<string, MissionRecord>;
+  discarded: ReadonlyMap<string, MissionRecord>;
   decisions: ReadonlyMap<string, Decision>;
   /** Why a mission waits in the merge queue. */
   held: LandingOrder['held'];
@@ -28,7 +29,7 @@ export interface ViewSources {
 
 /** The config's missions in their order, and then those that have left the file. */
 export function viewMissions(sources: ViewSources): MissionView[] {
-  const { configured, records } = sources;
+  const { configured, records, discarded } = sources;
   const listed = new Set(configured.map(({ id }) => id));
   const raced = racedMissions(records);
   return [
@@ -36,7 +37,10 @@ export function viewMissions(sources: ViewSources): MissionView[] {
       const record = records.get(mission.id);
       return record && belongsTo(record, mission)
         ? viewRecord(record, sources)
-        : viewIdle(mission, raced.has(mission.id), record);
+        : {
+            ...viewIdle(mission, raced.has(mission.id), record),
+            discarded: (!record && discarded.has(mission.id)) || undefined,
+          };
     }),
     ...[...records.values()]
       .filter(

@@ -1,6 +1,6 @@
 import { FleetError } from '../errors.ts';
 import { git, tryGit } from '../git/git.ts';
-import { AS_FLEET } from '../worktrees/work.ts';
+import { AS_FLEET } from '../worktrees/snapshots.ts';
 
 export interface Contribution {
   base: string;

@@ -3,7 +3,8 @@ import { FleetError } from '../errors.ts';
 import { git, gitList, tryGit } from '../git/git.ts';
 import { branchTip, resolveCommit } from '../git/refs.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
-import { listWork, snapshotWork } from '../worktrees/work.ts';
+import { snapshotWork } from '../worktrees/snapshots.ts';
+import { listWork } from '../worktrees/work.ts';
 
 /** A mission's own work at one moment: all that differs between a commit and a tree. */
 export interface Version {

@@ -1,15 +1,15 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
 import { listSome } from '../format.ts';
-import { git } from '../git/git.ts';
-import { NO_HOOKS } from '../git/hooks.ts';
-import { branchTip, isAncestor, resolveCommit, tryCreateBranch, whereCheckedOut } from '../git/refs.ts';
+import { branchTip, isAncestor, resolveCommit, tryCreateBranch } from '../git/refs.ts';
 import type { Origin } from '../state/records.ts';
-import { checkOut, ensureLinked, isCheckedOut } from '../worktrees/checkout.ts';
+import { attach, checkOut, ensureLinked, isCheckedOut, refuseIfCheckedOut } from '../worktrees/checkout.ts';
+import { checkOutAgain } from '../worktrees/set-aside.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
-import { committedPart, isNestedRepository, listWork, savedRef, saveWork } from '../worktrees/work.ts';
+import { committedPart, savedRef, saveWork } from '../worktrees/snapshots.ts';
+import { isNestedRepository, listWork } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
 import { findFoundation, mergeCleanHeads } from './foundation.ts';
 
@@ -69,41 +69,18 @@ export async function restoreBranch(run: RunContext, branch: string): Promise<vo
   const { location, spec, work, job } = run;
   const { checkout } = location;
   await ensureLinked(location, spec.worktree);
-  const [tip, saved] = await Promise.all([
-    branchTip(checkout, branch),
-    resolveCommit(checkout, savedRef(spec.key)),
-  ]);
-  if (tip && isCheckedOut(spec.worktree)) return;
-
-  const commit =
-    tip ?? (await latestOf(checkout, saved && (await committedPart(checkout, saved)), work.tip)) ?? work.base;
-  if (!commit) throw new FleetError(`The branch ${branch} is gone. Discard the mission, and run it again.`);
-  if (!tip) {
+  if (!(await branchTip(checkout, branch))) {
+    const saved = await resolveCommit(checkout, savedRef(spec.key));
+    const commit =
+      (await latestOf(checkout, saved && (await committedPart(checkout, saved)), work.tip)) ?? work.base;
+    if (!commit) throw new FleetError(`The branch ${branch} is gone. Discard the mission, and run it again.`);
     await createBranch(checkout, [branch], commit);
     run.note('warning', `The branch ${branch} was gone. It is back at the last commit that Fleet knew.`);
   }
   if (isCheckedOut(spec.worktree)) return;
 
-  await refuseIfCheckedOut(checkout, branch, spec.worktree);
-  run.warn(...(await checkOut(location, spec.worktree, commit, job.signal)));
-  await attach(spec.worktree, branch);
-  if (saved && saved !== commit && (await isAncestor(checkout, commit, saved))) {
-    await git(spec.worktree, [
-      ...NO_HOOKS,
-      'restore',
-      '--no-recurse-submodules',
-      '--source',
-      saved,
-      '--',
-      ':/',
-    ]);
-  }
+  run.warn(...(await checkOutAgain(location, spec, branch, job.signal)));
   run.note('warning', 'The worktree was gone. Fleet has made it again, with the work that it had saved.');
-}
-
-/** Points HEAD at a branch whose tip is what the worktree shows. */
-export async function attach(worktree: string, branch: string): Promise<void> {
-  await git(worktree, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
 }
 
 async function tipToContinue(checkout: string, branch: string, origin: Origin): Promise<string | undefined> {
@@ -112,13 +89,6 @@ async function tipToContinue(checkout: string, branch: string, origin: Origin): 
   }
   await refuseIfCheckedOut(checkout, branch);
   return branchTip(checkout, branch);
-}
-
-async function refuseIfCheckedOut(checkout: string, branch: string, ownWorktree?: string): Promise<void> {
-  const holder = await whereCheckedOut(checkout, branch);
-  if (holder && holder !== ownWorktree && existsSync(holder)) {
-    throw new FleetError(`The branch ${branch} is checked out in ${holder}. Switch to another branch there.`);
-  }
 }
 
 /** The second form serves where a branch named `fleet` rules out the first. */

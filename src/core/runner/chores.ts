@@ -12,7 +12,7 @@ import { keepFreshGitState, scrub, sealSetup } from '../worktrees/recycling.ts';
 import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
-import { saveWork } from '../worktrees/work.ts';
+import { saveWork } from '../worktrees/snapshots.ts';
 import type { Ending, Job } from './job.ts';
 import type { RemovalSpec, SpareOrders } from './protocol.ts';
 import { timeLimit } from './time-limits.ts';

@@ -3,7 +3,8 @@ import { git } from '../git/git.ts';
 import type { Message } from '../state/records.ts';
 import type { TranscriptEvent } from '../state/transcript-event.ts';
 import { readTranscript, transcriptPath } from '../state/transcript.ts';
-import { listWork, snapshotWork } from '../worktrees/work.ts';
+import { snapshotWork } from '../worktrees/snapshots.ts';
+import { listWork } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
 import { fenced, paragraphs } from './prompts.ts';
 

@@ -9,7 +9,7 @@ import { isCheckedOut } from '../worktrees/checkout.ts';
 import { reviewIncluded } from '../worktrees/include-list.ts';
 import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
 import { ensureSetup, type SetupOptions } from '../worktrees/setup.ts';
-import { savedRef, saveWork } from '../worktrees/work.ts';
+import { savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { catchUp, restoreBranch, startBranch } from './branch.ts';
 import { checkOf } from './checks.ts';
 import { commitWork, type Objection } from './commit.ts';

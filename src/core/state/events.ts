@@ -23,7 +23,7 @@ export type JournalEvent =
   | { type: 'batch'; batch?: Batch }
   /** `ref` holds all of the work, and `branchTip` is what of it was committed. */
   | { type: 'discarded'; id: string; ref?: string; branchTip?: string }
-  | { type: 'restored'; id: string }
+  | { type: 'restored'; id: string; worktree?: string }
   /** The record as it was found beside a worktree, after the journal was damaged. */
   | { type: 'recovered'; record: MissionRecord }
   /** The entry `id` of a race has become `mission`. */
@@ -129,7 +129,8 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
     }
     case 'restored': {
       const record = state.discarded.get(event.id);
-      if (record) state.missions.set(event.id, { ...record, changedAt: event.at });
+      if (record) state.missions.set(event.id, { ...record, worktree: event.worktree, changedAt: event.at });
+      if (event.worktree) state.usedWorktrees.add(event.worktree);
       state.discarded.delete(event.id);
       return;
     }

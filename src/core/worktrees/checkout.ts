@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { git, tryGit } from '../git/git.ts';
 import { userHooks } from '../git/hooks.ts';
-import { resolveCommit } from '../git/refs.ts';
+import { resolveCommit, whereCheckedOut } from '../git/refs.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
 import { keepFreshGitState } from './recycling.ts';
 import { readStamp, updateStamp } from './stamp.ts';
@@ -48,6 +48,22 @@ async function fillAndStamp(worktree: string, signal?: AbortSignal): Promise<str
   const warnings = await fillSubmodules(worktree, { force: true, signal });
   updateStamp(worktree, { checkedOut: true, lacksSubmodules: warnings.length > 0 });
   return warnings;
+}
+
+/** Points HEAD at a branch whose tip is what the worktree shows. */
+export async function attach(worktree: string, branch: string): Promise<void> {
+  await git(worktree, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+}
+
+export async function refuseIfCheckedOut(
+  checkout: string,
+  branch: string,
+  ownWorktree?: string,
+): Promise<void> {
+  const holder = await whereCheckedOut(checkout, branch);
+  if (holder && holder !== ownWorktree && existsSync(holder)) {
+    throw new FleetError(`The branch ${branch} is checked out in ${holder}. Switch to another branch there.`);
+  }
 }
 
 /**

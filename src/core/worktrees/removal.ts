@@ -6,7 +6,8 @@ import { listChanges, type Change } from '../git/status.ts';
 import type { FleetLocation } from '../location.ts';
 import { platform } from '../process/platform.ts';
 import { isCheckedOut } from './checkout.ts';
-import { isNestedRepository, snapshotWork, withoutLeftovers } from './work.ts';
+import { snapshotWork } from './snapshots.ts';
+import { isNestedRepository, withoutLeftovers } from './work.ts';
 import { updateStamp } from './stamp.ts';
 import { submodulesWithWork } from './submodules.ts';
 

@@ -54,7 +54,9 @@ export function missionCommands(fleets: Fleets, panels: MissionPanels): CommandT
       });
     },
     'fleet.undoDiscard': async (argument) => {
-      const { fleet, id } = await chooseMission(fleets, argument, 'run');
+      const { fleet, id } = await chooseMission(fleets, argument, ({ mission }) =>
+        Boolean(mission.discarded),
+      );
       await fleet.send('undoDiscard', { id });
     },
     'fleet.moveToSharedConfig': async (argument) => {

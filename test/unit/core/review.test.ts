@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../../../src/core/git/git.ts';
 import { changedFiles, changedSince, readBlob } from '../../../src/core/review/changes.ts';
-import { AS_FLEET } from '../../../src/core/worktrees/work.ts';
+import { AS_FLEET } from '../../../src/core/worktrees/snapshots.ts';
 import { useScratch } from './scratch.ts';
 
 describe("a mission's change", () => {

@@ -10,7 +10,7 @@ const stateOf = (pool, missions = []) => ({
   missions: byName('m', missions),
 });
 const READY = { state: 'ready' };
-const QUEUED = { state: 'queued' };
+const QUEUED = { state: 'queued', work: {} };
 
 describe('the stock of spares', () => {
   it('makes what is lacking, a few at a time, and none before a mission has run', () => {

@@ -1,7 +1,7 @@
 import { FleetError } from '../../errors.ts';
 import { isBusy, type MissionRecord } from '../../state/records.ts';
 import { bringBack, setAside } from '../../worktrees/set-aside.ts';
-import { savedRef } from '../../worktrees/work.ts';
+import { savedRef } from '../../worktrees/snapshots.ts';
 import type { Handler, EngineParts } from '../handler.ts';
 import { Roster } from '../roster.ts';
 
@@ -14,15 +14,15 @@ export const discard: Handler<'discard'> = async (engine, { id }) => {
   return { ref: await forget(engine, record) };
 };
 
-export const undoDiscard: Handler<'undoDiscard'> = async ({ journal, location }, { id }) => {
+export const undoDiscard: Handler<'undoDiscard'> = async ({ journal, location, pool }, { id }) => {
   const record = journal.state.discarded.get(id);
   if (!record) throw new FleetError(`No work of ${id} has been discarded.`);
   if (journal.state.missions.has(id))
     throw new FleetError(
       `${id} has run again since. Its earlier work is in git, as ${savedRef(record.key)}.`,
     );
-  await bringBack(location, record);
-  journal.record({ type: 'restored', id });
+  const worktree = await bringBack(location, record, () => pool.reserve());
+  journal.record({ type: 'restored', id, worktree });
 };
 
 /** Keeps the work under a ref, which it names, and lets go of the rest. */

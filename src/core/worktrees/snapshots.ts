@@ -1,0 +1,76 @@
+import { cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { randomId } from '../files.ts';
+import { git } from '../git/git.ts';
+import { NO_HOOKS } from '../git/hooks.ts';
+import { gitFolder, listChanges, type Change } from '../git/status.ts';
+import { markLeftovers, stage, withoutLeftovers } from './work.ts';
+
+/** For commits that only Fleet's own refs hold, which must work where git has no identity. */
+export const AS_FLEET = {
+  GIT_AUTHOR_NAME: 'Fleet',
+  GIT_AUTHOR_EMAIL: 'fleet@localhost',
+  GIT_COMMITTER_NAME: 'Fleet',
+  GIT_COMMITTER_EMAIL: 'fleet@localhost',
+};
+
+const SUBJECT = 'Unfinished work';
+const LEFTOVER = 'Leftover: ';
+
+export function savedRef(missionKey: string): string {
+  return `refs/fleet/saved/${missionKey}`;
+}
+
+/** A commit of the worktree as it is now, on top of HEAD. It touches neither the index nor a branch. */
+export async function snapshotWork(worktree: string, changes: readonly Change[]): Promise<string> {
+  if (changes.length === 0) return git(worktree, ['rev-parse', 'HEAD']);
+  const folder = await gitFolder(worktree);
+  const env = { ...AS_FLEET, GIT_INDEX_FILE: join(folder, `fleet-index-${randomId()}`) };
+  try {
+    // Git judges which files may have changed by the index's own time.
+    cpSync(join(folder, 'index'), env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    await stage(worktree, changes, { env });
+    const tree = await git(worktree, ['write-tree'], { env });
+    const input = messageFor(worktree, changes);
+    return await git(worktree, ['commit-tree', '--no-gpg-sign', '-p', 'HEAD', tree], { env, input });
+  } finally {
+    rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/** Keeps all that is in the worktree under a ref, with no hooks and no signing. Earlier saves stay in its log. */
+export async function saveWork(worktree: string, ref: string): Promise<void> {
+  const commit = await snapshotWork(worktree, await listChanges(worktree));
+  await git(worktree, [...NO_HOOKS, 'update-ref', '--create-reflog', ref, commit], { env: AS_FLEET });
+}
+
+/** Puts the files of saved work in a worktree, uncommitted. */
+export async function restoreWork(worktree: string, saved: string): Promise<void> {
+  await git(worktree, [...NO_HOOKS, 'restore', '--no-recurse-submodules', '--source', saved, '--', ':/']);
+  markLeftovers(worktree, (await readSnapshot(worktree, saved))?.leftovers ?? []);
+}
+
+/** The last real commit in saved work. A snapshot has passed no hook and is not signed, so no branch may hold it. */
+export async function committedPart(cwd: string, saved: string): Promise<string> {
+  return (await readSnapshot(cwd, saved))?.parent ?? saved;
+}
+
+/** It names what setup or verify left, which must not pass for work once it is restored. */
+function messageFor(worktree: string, changes: readonly Change[]): string {
+  const work = new Set(withoutLeftovers(worktree, changes));
+  const lines = changes.flatMap((change) => (work.has(change) ? [] : LEFTOVER + JSON.stringify(change.path)));
+  return [SUBJECT, '', ...lines, ''].join('\n');
+}
+
+async function readSnapshot(
+  cwd: string,
+  commit: string,
+): Promise<{ parent: string; leftovers: { path: string }[] } | undefined> {
+  const show = ['rev-list', '--max-count=1', '--no-commit-header', '--format=%P%n%ae%n%B', commit];
+  const [parent = '', author, subject, ...body] = (await git(cwd, show)).split('\n');
+  if (author !== AS_FLEET.GIT_AUTHOR_EMAIL || subject !== SUBJECT) return undefined;
+  const leftovers = body
+    .filter((line) => line.startsWith(LEFTOVER))
+    .map((line) => ({ path: JSON.parse(line.slice(LEFTOVER.length)) as string }));
+  return { parent, leftovers };
+}
