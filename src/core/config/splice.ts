@@ -8,6 +8,9 @@ import { toPlain, type Leaf } from './tree.ts';
 
 type Field = Pair<ParsedNode, ParsedNode | null>;
 
+/** A long one-line brief is folded, so that it can be read in a diff. */
+const READABLE = { lineWidth: 72, blockQuote: 'literal' } as const;
+
 export interface Item {
   value: unknown;
   /** How someone wrote it, from the dash on and without indent. Used where it still means `value`. */
@@ -20,7 +23,7 @@ export function appendItem(text: string, key: string, { value, source }: Item): 
   const expected = { ...before, [key]: [before?.[key] ?? [], [value]].flat() };
   const flow = oneLine(value);
   // The layouts are tried from the most readable to the one that can hold any text.
-  for (const block of [source, stringify([value], { lineWidth: 0 }), quotedBlock(value)]) {
+  for (const block of [source, stringify([value], READABLE), quotedBlock(value)]) {
     const edited = block && insert(text, key, block, flow);
     if (edited && isDeepStrictEqual(meaning(edited), expected)) return edited;
   }

@@ -52,6 +52,18 @@ describe('adding to a list in YAML text', () => {
     });
   }
 
+  it('folds a long brief, which reads back whole', () => {
+    const brief = 'Add a limiter to the login route, and test it at its edges. '.repeat(4).trim();
+    const text = appendItem('ships: [{id: a, adapter: codex}]\n', 'missions', {
+      value: { id: 'new', brief },
+    });
+    assert.ok(
+      text.split('\n').every((line) => line.length <= 80),
+      text,
+    );
+    assert.equal(configOf(text).missions[0].brief, brief);
+  });
+
   it('keeps any brief exactly', () => {
     const tricky = fc.constantFrom(
       ...' \n\r\t#:-|>"\'\\a1\0\u00a0\u0085\u2028\ufeff\ud800',
