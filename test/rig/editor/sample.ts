@@ -36,10 +36,10 @@ const FILES = {
   '.fleet/.gitignore': 'config.local.yml\n',
   'README.md': `# Sample shop
 
-Open **Fleet** in the activity bar and press **Run All**.
+Open **Fleet** in the activity bar, press F1, and run **Fleet: Run All**.
 
 The agents are the real Claude Code and Codex, but their model is a script on this machine.
-It needs no account, it knows only the missions in \`.fleet/config.yml\`, and its token counts are made up.
+It needs no account, it knows only the missions in \`.fleet/config.yml\`, and its quota and tokens are made up.
 This folder is deleted when \`npm start\` ends.
 `,
   'package.json': `{\n  "name": "shop",\n  "version": "1.0.0",\n  "type": "module",\n  "scripts": { "test": "node --test" }\n}\n`,
@@ -137,5 +137,8 @@ const SCRIPTS: Record<string, Step[]> = {
 /** Makes the repository that `npm start` opens, and teaches the model its missions. */
 export function createSample(sandbox: Sandbox, model: ScriptedModel): Promise<string> {
   for (const [phrase, steps] of Object.entries(SCRIPTS)) model.script(phrase, steps);
+  const inHours = (hours: number): Date => new Date(Date.now() + hours * 3_600_000);
+  model.setQuota(sandbox.logins['claude-code'], { usedPercent: 35, resetAt: inHours(3) });
+  model.setQuota(sandbox.logins.codex, { usedPercent: 60, resetAt: inHours(4) });
   return sandbox.createRepo(FILES, 'sample-with-scripted-model');
 }
