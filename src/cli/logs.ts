@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { isUnderWay } from '../core/engine/snapshot.ts';
 import { UsageError } from '../core/errors.ts';
-import { describeRequest } from '../core/format.ts';
+import { describeRequest, describeToolCall } from '../core/format.ts';
 import type { TranscriptEvent, TranscriptPage } from '../core/state/transcript-event.ts';
 import { followTranscript, readTranscriptFrom } from '../core/state/transcript.ts';
 import { withFleet, type Cli } from './context.ts';
@@ -80,7 +80,7 @@ function retell(event: TranscriptEvent): [Colour | undefined, string] {
     case 'tool-output':
       return ['dim', event.text];
     case 'tool':
-      return ['green', `● ${event.name} ${event.detail ?? ''}`.trimEnd()];
+      return ['green', `● ${describeToolCall(event)}`];
     case 'tool-result': {
       const parts = [event.output, ...(event.edits ?? []).map(({ diff }) => diff), !event.ok && '(failed)'];
       return [event.ok ? 'dim' : 'red', parts.filter(Boolean).join('\n')];

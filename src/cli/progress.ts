@@ -31,15 +31,12 @@ export async function showProgress(
 
 /** With too few rows for all, those at work come first. */
 function fitted(output: Output, missions: MissionView[], rows: number): string[] {
-  const { columns } = output.stream;
-  if (missions.length <= rows || !(rows > 1)) return missionTable(output, missions, columns || undefined);
+  const table = (some: MissionView[]): string[] => missionTable(output, some, { isRedrawn: true });
+  if (missions.length <= rows || !(rows > 1)) return table(missions);
   const urgency = (it: MissionView): number =>
     it.runningSince ? 0 : it.state === 'failed' ? 1 : isUnderWay(it) ? 2 : 3;
   const first = missions.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, rows - 1);
-  return [
-    ...missionTable(output, first, columns),
-    output.paint('dim', `and ${missions.length - first.length} more`),
-  ];
+  return [...table(first), output.paint('dim', `and ${missions.length - first.length} more`)];
 }
 
 function printChanges(output: Output, session: FleetSession, shown: () => MissionView[]): () => void {

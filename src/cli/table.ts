@@ -29,8 +29,13 @@ export function describeFleet(output: Output, { missions, ships, fault }: FleetS
   ];
 }
 
-/** One line for each mission, cut to `width` if given. */
-export function missionTable(output: Output, missions: readonly MissionView[], width = Infinity): string[] {
+/** One line for each mission, cut to the terminal's width. A reason stays whole, unless the table `isRedrawn`. */
+export function missionTable(
+  output: Output,
+  missions: readonly MissionView[],
+  { isRedrawn = false } = {},
+): string[] {
+  const width = output.stream.columns || Infinity;
   const rows = missions.map((mission) => [
     mission.id,
     mission.state,
@@ -48,7 +53,11 @@ export function missionTable(output: Output, missions: readonly MissionView[], w
     const cells = (rows[index] ?? []).flatMap((cell, column) =>
       widths[column] ? output.paint(colours[column], cell.padEnd(widths[column])) : [],
     );
-    return [...cells, output.paint(undefined, firstLine(detail(mission), room))].join('  ').trimEnd();
+    const full = detail(mission);
+    const isWhole = !isRedrawn && mission.reason && full.includes(mission.reason);
+    return [...cells, output.paint(undefined, firstLine(full, isWhole ? Infinity : room))]
+      .join('  ')
+      .trimEnd();
   });
 }
 

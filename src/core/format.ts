@@ -37,6 +37,27 @@ export function listSome(items: readonly string[], max = 5): string {
   return items.length > max ? `${shown} and ${items.length - max} more` : shown;
 }
 
+/** A worktree is at `<home>/worktrees/<number>/<repository>`. */
+const WORKTREE = /^.*?[\\/]worktrees[\\/]\d+[\\/][^\\/]+[\\/]/;
+
+/** Takes the worktree that `path` lies in out of a text. */
+export function withoutWorktreeOf(path: string | undefined, text: string): string {
+  const worktree = path && WORKTREE.exec(path)?.[0];
+  return worktree ? text.replaceAll(worktree, '') : text;
+}
+
+export function describeToolCall({
+  name,
+  detail = '',
+  path,
+}: {
+  name: string;
+  detail?: string;
+  path?: string;
+}): string {
+  return `${name} ${withoutWorktreeOf(path, detail)}`.trimEnd();
+}
+
 /** What the agent asks, whole: an approval must never hide part of a command. */
 export function describeRequest(request: AgentRequest): string {
   if (request.kind === 'question') return request.questions.map(({ text }) => text).join(' ');

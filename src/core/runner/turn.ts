@@ -4,7 +4,7 @@ import type { Failure, ProgressEvent, ResumeOptions, RunResult } from '../adapte
 import type { LoadedShip } from '../adapter/load-ship.ts';
 import { openConversation } from '../adapter/open.ts';
 import { sumUsage } from '../adapter/usage.ts';
-import { firstLine } from '../format.ts';
+import { describeToolCall, firstLine } from '../format.ts';
 import { type Message } from '../state/records.ts';
 import { untilAborted } from '../waiting.ts';
 import type { RunContext } from './context.ts';
@@ -135,7 +135,7 @@ export async function takeTurn(
 }
 
 function describeActivity(event: ProgressEvent): string | undefined {
-  if (event.type === 'tool') return firstLine(`${event.name} ${event.detail ?? ''}`);
+  if (event.type === 'tool') return firstLine(describeToolCall(event));
   if (event.type === 'text') return 'Writing';
   return event.type === 'thinking' || event.type === 'tool-result' ? 'Thinking' : undefined;
 }

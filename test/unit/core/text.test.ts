@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
-import { inert } from '../../../src/cli/output.ts';
+import { inert, Output } from '../../../src/cli/output.ts';
+import { missionTable } from '../../../src/cli/table.ts';
 import { safeName } from '../../../src/core/files.ts';
+import { describeToolCall } from '../../../src/core/format.ts';
 import { commitMessage } from '../../../src/core/runner/commit.ts';
 import { SEEDED } from './scratch.ts';
 
@@ -31,6 +33,31 @@ describe('text from users and agents', () => {
       SEEDED,
     );
     assert.equal(inert('\x1b[31mred\x1b[0m\r\n'), 'red\n');
+  });
+
+  for (const [root, slash] of [
+    ['/home/a b/.fleet/worktrees/12/shop/', '/'],
+    ['C:\\Users\\a\\.fleet\\worktrees\\12\\shop\\', '\\'],
+  ]) {
+    it(`names a tool's files without ${root}`, () => {
+      const path = `${root}src${slash}a.ts`;
+      const call = { name: 'Edit', detail: `${path}, ${root}b.ts, /etc/hosts`, path };
+      assert.equal(describeToolCall(call), `Edit src${slash}a.ts, b.ts, /etc/hosts`);
+      assert.equal(describeToolCall({ name: 'Shell', detail: `rm ${path}` }), `Shell rm ${path}`);
+    });
+  }
+
+  it("is cut to a terminal's width, except for why a mission failed", () => {
+    const output = Object.create(new Output(), { stream: { value: { columns: 40 } } });
+    const words = 'word '.repeat(15).trim();
+    const missions = [
+      { id: 'a', state: 'idle', brief: words },
+      { id: 'b', state: 'failed', reason: words },
+    ];
+    const [idle, failed] = missionTable(output, missions);
+    assert.ok(idle.length <= 40, idle);
+    assert.ok(failed.endsWith(words), failed);
+    assert.ok(missionTable(output, missions, { isRedrawn: true }).every((line) => line.length <= 40));
   });
 
   const mission = { id: 'M1', brief: 'Add a limiter' };

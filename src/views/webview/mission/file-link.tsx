@@ -1,12 +1,10 @@
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { withoutWorktreeOf } from '../../../core/format.ts';
 import { call } from './call.ts';
 
 /** Where the agent works. Paths under it are shown without it. */
 export const WorkingFolder = createContext<string | undefined>(undefined);
-
-/** A worktree is at `<home>/worktrees/<number>/<repository>`. */
-const ANY_WORKTREE = /^.*?[\\/]worktrees[\\/]\d+[\\/][^\\/]+[\\/]/;
 
 export function useShortPaths(text: string): string {
   const folder = useContext(WorkingFolder);
@@ -17,7 +15,7 @@ export function FileLink(props: { path: string; line?: number; children?: Compon
   const { path, line, children } = props;
   const short = useShortPaths(path);
   // A merged or discarded mission has no worktree to open the file in.
-  if (!useContext(WorkingFolder)) return <>{children ?? path.replace(ANY_WORKTREE, '')}</>;
+  if (!useContext(WorkingFolder)) return <>{children ?? withoutWorktreeOf(path, path)}</>;
   const open = (event: Event): void => {
     event.preventDefault();
     event.stopPropagation();
