@@ -62,8 +62,9 @@ export function discard(cli: Cli, id: string): Promise<void> {
 
 export function undoDiscard(cli: Cli, id: string): Promise<void> {
   return withFleet(cli, async (session) => {
-    await session.send('undoDiscard', { id });
-    cli.output.result({ id }, 'It is back.');
+    const { isQueued } = await session.send('undoDiscard', { id });
+    const next = ' Your edits return, and are committed and verified, in an open window or with "fleet run".';
+    cli.output.result({ id }, `It is back.${isQueued ? next : ''}`);
   });
 }
 

@@ -14,7 +14,7 @@ export function logs(cli: Cli, id: string, { follow = false }): Promise<void> {
     const path = mission.transcript;
     if (!path) return cli.output.result([], 'It has not run yet.');
 
-    const printer = cli.output.json ? jsonPrinter() : textPrinter(cli.output);
+    const printer = cli.output.json ? jsonPrinter() : textPrinter(cli.output, mission.workedIn);
     let offset = 0;
     const print = async ({ events, end }: TranscriptPage): Promise<void> => {
       offset = end;
@@ -46,12 +46,12 @@ function jsonPrinter(): Printer {
   };
 }
 
-function textPrinter(output: Output): Printer {
+function textPrinter(output: Output, folder?: string): Printer {
   let lastType = '';
   let isMidLine = false;
   return {
     event: (event) => {
-      const [colour, text] = retell(event);
+      const [colour, text] = retell(event, folder);
       if (!text) return '';
       const continues = event.type === lastType && ['text', 'thinking', 'tool-output'].includes(lastType);
       const lineBreak = isMidLine && !continues ? '\n' : '';
@@ -63,7 +63,7 @@ function textPrinter(output: Output): Printer {
   };
 }
 
-function retell(event: TranscriptEvent): [Colour | undefined, string] {
+function retell(event: TranscriptEvent, folder?: string): [Colour | undefined, string] {
   switch (event.type) {
     case 'run-started':
       return ['bold', `── ${new Date(event.at).toLocaleString()}  ${event.reason}`];
@@ -80,7 +80,7 @@ function retell(event: TranscriptEvent): [Colour | undefined, string] {
     case 'tool-output':
       return ['dim', event.text];
     case 'tool':
-      return ['green', `● ${describeToolCall(event)}`];
+      return ['green', `● ${describeToolCall(event, folder)}`];
     case 'tool-result': {
       const parts = [event.output, ...(event.edits ?? []).map(({ diff }) => diff), !event.ok && '(failed)'];
       return [event.ok ? 'dim' : 'red', parts.filter(Boolean).join('\n')];

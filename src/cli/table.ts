@@ -1,6 +1,12 @@
 import { quote } from 'shell-quote';
 import { countTokens } from '../core/adapter/usage.ts';
-import type { FleetSnapshot, MissionState, MissionView, PullRequestView } from '../core/engine/snapshot.ts';
+import {
+  timeSpent,
+  type FleetSnapshot,
+  type MissionState,
+  type MissionView,
+  type PullRequestView,
+} from '../core/engine/snapshot.ts';
 import { describeRequest, firstLine, formatDuration, formatTokens } from '../core/format.ts';
 import type { Colour, Output } from './output.ts';
 
@@ -130,8 +136,8 @@ function describePullRequest({ url, state, checks, feedback }: PullRequestView):
   return `${url} (${facts.filter(Boolean).join(', ')})`;
 }
 
-function elapsed({ elapsedMs = 0, runningSince }: MissionView): string {
-  const ms = elapsedMs + (runningSince ? Date.now() - runningSince : 0);
+function elapsed(mission: MissionView): string {
+  const ms = timeSpent(mission);
   return ms > 0 ? formatDuration(ms) : '';
 }
 

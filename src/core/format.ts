@@ -37,25 +37,16 @@ export function listSome(items: readonly string[], max = 5): string {
   return items.length > max ? `${shown} and ${items.length - max} more` : shown;
 }
 
-/** A worktree is at `<home>/worktrees/<number>/<repository>`. */
-const WORKTREE = /^.*?[\\/]worktrees[\\/]\d+[\\/][^\\/]+[\\/]/;
-
-/** Takes the worktree that `path` lies in out of a text. */
-export function withoutWorktreeOf(path: string | undefined, text: string): string {
-  const worktree = path && WORKTREE.exec(path)?.[0];
-  return worktree ? text.replaceAll(worktree, '') : text;
+/** Shows the paths under `folder` without it. */
+export function shortPaths(text: string, folder: string | undefined): string {
+  return folder ? text.replaceAll(`${folder}/`, '').replaceAll(`${folder}\\`, '') : text;
 }
 
-export function describeToolCall({
-  name,
-  detail = '',
-  path,
-}: {
-  name: string;
-  detail?: string;
-  path?: string;
-}): string {
-  return `${name} ${withoutWorktreeOf(path, detail)}`.trimEnd();
+export function describeToolCall(
+  { name, detail = '' }: { name: string; detail?: string },
+  folder?: string,
+): string {
+  return `${name} ${shortPaths(detail, folder)}`.trimEnd();
 }
 
 /** What the agent asks, whole: an approval must never hide part of a command. */

@@ -68,7 +68,6 @@ export interface ToolRequest {
   tool_name: string;
   input: ToolInput;
   blocked_path?: string;
-  decision_reason?: string;
 }
 
 export interface Greeting {

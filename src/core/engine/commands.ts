@@ -25,7 +25,7 @@ export interface Commands {
   /** Forgets a mission's result and frees its worktree. The work is kept under the ref that it returns. */
   discard: (args: { id: string }) => { ref?: string };
   /** Brings back what was last discarded of a mission. */
-  undoDiscard: (args: { id: string }) => void;
+  undoDiscard: (args: { id: string }) => { isQueued: boolean };
   /** Puts done missions (default: all) in the merge queue with their prerequisites, and names them. */
   merge: (args: { ids?: string[]; squash?: boolean }) => { ids: string[] };
   /**

@@ -31,13 +31,6 @@ export class Pool {
     return spares.find((spare) => this.isOurs(spare)) ?? this.reserve();
   }
 
-  /** The place for a new worktree. */
-  reserve(): string {
-    const { missions, pool } = this.context.journal.state;
-    const known = [...pool.keys(), ...[...missions.values()].flatMap(({ worktree }) => worktree ?? [])];
-    return reserveWorktree(this.context.location, known);
-  }
-
   holdForSpares(decisions: ReadonlyMap<string, Decision>): Map<string, Decision> {
     const { journal, source } = this.context;
     return holdForSpares(decisions, journal.state, this.stock(), source.config.worktree, Date.now());
@@ -156,6 +149,12 @@ export class Pool {
       this.handles.delete(worktree);
     };
     this.handles.set(worktree, new JobHandle(location, chore.job, { onEnd, onFault, onChange: () => {} }));
+  }
+
+  private reserve(): string {
+    const { missions, pool } = this.context.journal.state;
+    const known = [...pool.keys(), ...[...missions.values()].flatMap(({ worktree }) => worktree ?? [])];
+    return reserveWorktree(this.context.location, known);
   }
 
   private isOurs(worktree: string): boolean {

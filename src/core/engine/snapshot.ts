@@ -125,6 +125,8 @@ export interface MissionView {
   worktree?: string;
   /** Where the agent works: the worktree, or the fleet's subfolder of it. */
   cwd?: string;
+  /** The same, or where it last worked if the worktree has gone. */
+  workedIn?: string;
   conversationId?: string;
   /** The agent's last words. */
   summary?: string;
@@ -173,4 +175,9 @@ export function isUnderWay({ state, blocked, landing }: MissionView): boolean {
 /** Whether a mission that is no longer under way got as far as it was meant to. */
 export function hasSucceeded({ state, landing }: MissionView): boolean {
   return state === 'merged' || (state === 'done' && !landing);
+}
+
+/** The time spent in its runs, with the one under way. */
+export function timeSpent({ elapsedMs = 0, runningSince }: MissionView, now = Date.now()): number {
+  return elapsedMs + (runningSince === undefined ? 0 : Math.max(0, now - runningSince));
 }

@@ -100,6 +100,7 @@ function viewRecord(record: MissionRecord, sources: ViewSources): MissionView {
     base: work.base,
     worktree: work.branch && worktree,
     cwd: work.branch && worktree && workFolder(location, worktree),
+    workedIn: record.lastWorktree && workFolder(location, record.lastWorktree),
     conversationId: work.conversation?.id,
     summary: work.summary,
     verified: state === 'done' ? work.verified : undefined,

@@ -1,3 +1,4 @@
+import { FleetError } from '../errors.ts';
 import { git, tryGit } from './git.ts';
 
 export async function resolveCommit(cwd: string, revision: string): Promise<string | undefined> {
@@ -59,4 +60,14 @@ export async function tryCreateBranch(
     '',
   ]);
   return ok ? undefined : stderr;
+}
+
+/** Takes the first of the names that is free, and gives it. */
+export async function createBranch(cwd: string, names: readonly string[], commit: string): Promise<string> {
+  let refusal: string | undefined;
+  for (const name of names) {
+    refusal = await tryCreateBranch(cwd, name, commit);
+    if (refusal === undefined) return name;
+  }
+  throw new FleetError(`git cannot create the branch ${names[0]}: ${refusal}`);
 }

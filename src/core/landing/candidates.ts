@@ -38,7 +38,7 @@ export async function vet(
     landing.by === 'auto' || landing.mends > 0
       ? ['**/.fleet/**', '**/.worktreeinclude', ...(await startupFiles()), ...(work.startupFiles ?? [])]
       : [];
-  const objection = await objectionTo(checkout, target, { base, tip, whole, worktree, guarded });
+  const objection = await objectionTo(job.location, target, { base, tip, whole, worktree, guarded });
   if (objection) throw new FleetError(objection);
   return { ...candidate, id: mission.id, base, tip };
 }

@@ -2,7 +2,9 @@ import { listSome } from '../format.ts';
 import { gitList, tryGit } from '../git/git.ts';
 import { withNewMarkers } from '../git/markers.ts';
 import { guardPathspecs } from '../git/pathspecs.ts';
+import type { FleetLocation } from '../location.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
+import { listIncluded } from '../worktrees/include-list.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { submodulesWithWork } from '../worktrees/submodules.ts';
 import type { Contribution } from './combine.ts';
@@ -35,23 +37,18 @@ export function changedFiles(
 
 /** Says why a mission's work must not leave its branch as it is, if there is a reason. */
 export async function objectionTo(
-  checkout: string,
+  location: FleetLocation,
   target: string,
   work: Inspection,
 ): Promise<string | undefined> {
+  const { checkout } = location;
   const { tip, worktree, guarded } = work;
   const base = work.whole ? (await tryGit(checkout, ['merge-base', target, tip])).stdout : work.base;
   if (!base) return 'It shares no history with the target. If this is a shallow clone, deepen it.';
 
-  const copies = Object.keys((worktree && readStamp(worktree)?.included) ?? {});
+  const copies = await committedCopies(location, target, work);
   if (copies.length > 0) {
-    const input = [tip, `^${target}`, '--', ...copies.map((path) => `:(literal)${path}`), ''].join('\n');
-    const namesOnly = ['--format=', '--name-only', '-z', '--no-show-signature', '--no-follow'];
-    const everyCommit = ['--full-history', '--root', '--diff-merges=combined', '--stdin'];
-    const committed = await gitList(checkout, ['log', ...namesOnly, ...everyCommit], { input });
-    if (committed.length > 0) {
-      return `Its commits hold files that .worktreeinclude copied in: ${listSome([...new Set(committed)])}. Rewrite the branch without them.`;
-    }
+    return `Its commits hold files that .worktreeinclude copied in: ${listSome(copies)}. Rewrite the branch without them.`;
   }
 
   const marked = await withNewMarkers(checkout, base, tip);
@@ -67,6 +64,24 @@ export async function objectionTo(
   return sensitive.length > 0
     ? `Only a person may merge a change to ${listSome(sensitive)}. Review it, and merge it yourself.`
     : undefined;
+}
+
+/** The worktree that got the copies may be gone, and the list may have changed since, so both are asked. */
+async function committedCopies(
+  location: FleetLocation,
+  target: string,
+  { tip, worktree }: Inspection,
+): Promise<string[]> {
+  const stamped = Object.keys((worktree && readStamp(worktree)?.included) ?? {});
+  const copies = new Set([...stamped, ...(await listIncluded(location))]);
+  if (copies.size === 0) return [];
+  const input = [tip, `^${target}`, '--', ...[...copies].map((path) => `:(literal)${path}`), ''].join('\n');
+  const namesOnly = ['--format=', '--name-only', '-z', '--no-show-signature', '--no-follow'];
+  const added = ['--diff-filter=A', '--no-renames'];
+  const everyCommit = ['--full-history', '--root', '--diff-merges=combined', '--stdin'];
+  return [
+    ...new Set(await gitList(location.checkout, ['log', ...namesOnly, ...added, ...everyCommit], { input })),
+  ];
 }
 
 /** The target must never point a submodule at a commit that nobody else can fetch. */

@@ -116,7 +116,7 @@ export class Courier {
   private async push(): Promise<void> {
     const { work, whole, worktree, replaces } = this.parcel;
     const contribution = { base: work.base ?? this.verified, tip: this.verified, whole, worktree };
-    const objection = await objectionTo(this.checkout, await this.upstream(), {
+    const objection = await objectionTo(this.round.job.location, await this.upstream(), {
       ...contribution,
       guarded: [],
     });

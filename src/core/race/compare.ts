@@ -1,5 +1,5 @@
 import { countTokens } from '../adapter/usage.ts';
-import type { FleetSnapshot, MissionView } from '../engine/snapshot.ts';
+import { timeSpent, type FleetSnapshot, type MissionView } from '../engine/snapshot.ts';
 import type { FleetLocation } from '../location.ts';
 import { changedFiles, currentVersion, worktreeOf } from '../review/changes.ts';
 
@@ -35,7 +35,7 @@ export function compareRace(
 }
 
 async function resultOf(location: FleetLocation, entry: MissionView): Promise<RaceResult> {
-  const { id, ship, state, reason, verified, summary, usage, elapsedMs = 0, runningSince } = entry;
+  const { id, ship, state, reason, verified, summary, usage } = entry;
   const files = await changesOf(location, entry);
   return {
     ...{ id, ship, state, reason, verified, summary, files },
@@ -43,7 +43,7 @@ async function resultOf(location: FleetLocation, entry: MissionView): Promise<Ra
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     tokens: countTokens(usage),
     costUsd: usage?.costUsd,
-    elapsedMs: elapsedMs + (runningSince ? Date.now() - runningSince : 0),
+    elapsedMs: timeSpent(entry),
   };
 }
 

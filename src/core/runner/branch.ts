@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
 import { listSome } from '../format.ts';
-import { branchTip, isAncestor, resolveCommit, tryCreateBranch } from '../git/refs.ts';
+import { branchTip, createBranch, isAncestor, resolveCommit } from '../git/refs.ts';
 import type { Origin } from '../state/records.ts';
 import { attach, checkOut, ensureLinked, isCheckedOut, refuseIfCheckedOut } from '../worktrees/checkout.ts';
-import { checkOutAgain } from '../worktrees/set-aside.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
-import { committedPart, savedRef, saveWork } from '../worktrees/snapshots.ts';
+import { committedPart, restoreWork, savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { isNestedRepository, listWork } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
 import { findFoundation, mergeCleanHeads } from './foundation.ts';
@@ -26,7 +25,7 @@ export async function startBranch(run: RunContext): Promise<string> {
   const [start = '', ...toMerge] = existing ? [existing, ...heads] : await mergeCleanHeads(run, heads);
 
   if (spec.isUsedPath) await setStrayEditsAside(run);
-  run.warn(...(await checkOut(location, worktree, start, job.signal)));
+  run.warn(...(await checkOut(location, worktree, start, { signal: job.signal })));
   const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
   await attach(worktree, branch);
@@ -64,23 +63,35 @@ export async function catchUp(run: RunContext): Promise<void> {
   if (heads.join() !== run.work.base) run.establish({ toMerge: heads, builtOn, base: undefined });
 }
 
-/** Brings back a worktree, or a branch, that was deleted by hand. */
+/** Brings back a worktree, or a branch, that was discarded or deleted by hand. */
 export async function restoreBranch(run: RunContext, branch: string): Promise<void> {
   const { location, spec, work, job } = run;
   const { checkout } = location;
-  await ensureLinked(location, spec.worktree);
-  if (!(await branchTip(checkout, branch))) {
-    const saved = await resolveCommit(checkout, savedRef(spec.key));
-    const commit =
-      (await latestOf(checkout, saved && (await committedPart(checkout, saved)), work.tip)) ?? work.base;
-    if (!commit) throw new FleetError(`The branch ${branch} is gone. Discard the mission, and run it again.`);
+  const { worktree } = spec;
+  await ensureLinked(location, worktree);
+  const ref = savedRef(spec.key);
+  const [tip, saved] = await Promise.all([branchTip(checkout, branch), resolveCommit(checkout, ref)]);
+  if (tip && isCheckedOut(worktree)) return;
+
+  const commit =
+    tip ?? (await latestOf(checkout, saved && (await committedPart(checkout, saved)), work.tip)) ?? work.base;
+  if (!commit) throw new FleetError(`The branch ${branch} is gone. Discard the mission, and run it again.`);
+  if (!tip) {
     await createBranch(checkout, [branch], commit);
     run.note('warning', `The branch ${branch} was gone. It is back at the last commit that Fleet knew.`);
   }
-  if (isCheckedOut(spec.worktree)) return;
+  if (isCheckedOut(worktree)) return;
 
-  run.warn(...(await checkOutAgain(location, spec, branch, job.signal)));
-  run.note('warning', 'The worktree was gone. Fleet has made it again, with the work that it had saved.');
+  await refuseIfCheckedOut(checkout, branch, worktree);
+  const isSavedOnTop = saved && (await isAncestor(checkout, commit, saved));
+  const complete = async (): Promise<void> => {
+    if (isSavedOnTop && saved !== commit) await restoreWork(worktree, saved);
+    await attach(worktree, branch);
+  };
+  run.warn(...(await checkOut(location, worktree, commit, { signal: job.signal, complete })));
+  const source = isSavedOnTop ? 'with the work that it had saved' : 'from its branch';
+  const rest = saved && !isSavedOnTop ? ` What was saved before the branch last moved is in ${ref}.` : '';
+  run.note('warning', `The worktree was gone. Fleet has made it again, ${source}.${rest}`);
 }
 
 async function tipToContinue(checkout: string, branch: string, origin: Origin): Promise<string | undefined> {
@@ -98,15 +109,6 @@ function defaultNames(id: string): string[] {
     index ? `${name}-${index + 1}` : name,
   );
   return ['fleet/', 'fleet-'].flatMap((prefix) => numbered.map((it) => prefix + it));
-}
-
-async function createBranch(checkout: string, names: readonly string[], commit: string): Promise<string> {
-  let refusal: string | undefined;
-  for (const name of names) {
-    refusal = await tryCreateBranch(checkout, name, commit);
-    if (refusal === undefined) return name;
-  }
-  throw new FleetError(`git cannot create the branch ${names[0]}: ${refusal}`);
 }
 
 async function latestOf(checkout: string, saved?: string, tip?: string): Promise<string | undefined> {

@@ -12,7 +12,7 @@ import { keepFreshGitState, scrub, sealSetup } from '../worktrees/recycling.ts';
 import { reasonToKeep, removeWorktree } from '../worktrees/removal.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
-import { saveWork } from '../worktrees/snapshots.ts';
+import { saveRemains } from '../worktrees/snapshots.ts';
 import type { Ending, Job } from './job.ts';
 import type { RemovalSpec, SpareOrders } from './protocol.ts';
 import { timeLimit } from './time-limits.ts';
@@ -70,7 +70,7 @@ export async function retireWorktree(
   const reason = await reasonToKeep(worktree, savedAs, changes);
   if (reason) throw new FleetError(reason);
   // A file that looks like a leftover of setup or verify may be one that the user made meanwhile.
-  if (savedAs && changes.length > 0) await saveWork(worktree, savedAs);
+  if (savedAs && changes.length > 0) await saveRemains(worktree, changes, savedAs);
 
   // Whatever keeps it from being scrubbed, such as a folder that may not be read, goes with it.
   if (asSpare && (await scrub(worktree).catch(() => false))) {

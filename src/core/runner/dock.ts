@@ -36,7 +36,7 @@ export async function tryInDock(
     const dock = reserveDock(location);
     await clearStaleLocks(dock);
     if (existsSync(join(dock, '.git'))) await tidy(dock);
-    await checkOut(location, dock, commit, job.signal);
+    await checkOut(location, dock, commit, { signal: job.signal });
     await copyIncluded(location, dock);
     noteCopiedSecrets(job.secrets, dock);
 

@@ -83,7 +83,7 @@ export async function takeTurn(
       if (event.type !== 'note') noteReceipt();
       run.log(event);
       isBetweenRequests = event.type === 'tool-result';
-      const activity = describeActivity(event);
+      const activity = describeActivity(event, run.cwd);
       if (activity && activity !== job.reporter.status.activity)
         job.reporter.mention({ activity, hasStarted: true });
     }
@@ -134,8 +134,8 @@ export async function takeTurn(
   }
 }
 
-function describeActivity(event: ProgressEvent): string | undefined {
-  if (event.type === 'tool') return firstLine(describeToolCall(event));
+function describeActivity(event: ProgressEvent, folder: string): string | undefined {
+  if (event.type === 'tool') return firstLine(describeToolCall(event, folder));
   if (event.type === 'text') return 'Writing';
   return event.type === 'thinking' || event.type === 'tool-result' ? 'Thinking' : undefined;
 }

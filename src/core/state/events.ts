@@ -16,14 +16,14 @@ import {
   type Work,
 } from './records.ts';
 
-/** One line of the journal. Stored by users, so a change here needs a new format version. */
+/** One line of the journal. Stored by users, so any change but a new optional field needs a new format version. */
 export type JournalEvent =
   | Queued
   | { type: 'pool'; worktree: string; entry?: PoolEntry }
   | { type: 'batch'; batch?: Batch }
   /** `ref` holds all of the work, and `branchTip` is what of it was committed. */
-  | { type: 'discarded'; id: string; ref?: string; branchTip?: string }
-  | { type: 'restored'; id: string; worktree?: string }
+  | { type: 'discarded'; id: string; ref?: string; branchTip?: string; hadEdits?: boolean }
+  | { type: 'restored'; id: string }
   /** The record as it was found beside a worktree, after the journal was damaged. */
   | { type: 'recovered'; record: MissionRecord }
   /** The entry `id` of a race has become `mission`. */
@@ -123,14 +123,19 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
       const record = state.missions.get(event.id);
       const work = { ...record?.work, tip: event.branchTip };
       if (record && event.ref)
-        state.discarded.set(event.id, { ...record, work, worktree: undefined, changedAt: event.at });
+        state.discarded.set(event.id, {
+          ...record,
+          work,
+          worktree: undefined,
+          hadEdits: event.hadEdits,
+          changedAt: event.at,
+        });
       state.missions.delete(event.id);
       return;
     }
     case 'restored': {
       const record = state.discarded.get(event.id);
-      if (record) state.missions.set(event.id, { ...record, worktree: event.worktree, changedAt: event.at });
-      if (event.worktree) state.usedWorktrees.add(event.worktree);
+      if (record) state.missions.set(event.id, { ...record, changedAt: event.at });
       state.discarded.delete(event.id);
       return;
     }
@@ -189,6 +194,7 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         ship,
         level,
         worktree,
+        lastWorktree: worktree,
         reason,
         placement: undefined,
       };

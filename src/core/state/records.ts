@@ -39,6 +39,10 @@ export interface MissionRecord {
   ship?: string;
   level?: PermissionLevel;
   worktree?: string;
+  /** Stays once the worktree has gone, since the transcript names its files. */
+  lastWorktree?: string;
+  /** Whether its worktree held uncommitted work when it was last discarded. */
+  hadEdits?: boolean;
   work: Work;
   messages: Message[];
   usage: TokenUsage;

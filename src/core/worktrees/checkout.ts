@@ -13,12 +13,18 @@ export function isCheckedOut(worktree: string): boolean {
   return readStamp(worktree)?.checkedOut === true && existsSync(join(worktree, '.git'));
 }
 
+interface CheckOutOptions {
+  signal?: AbortSignal;
+  /** More that must be done before a new worktree counts as checked out. */
+  complete?: () => Promise<void>;
+}
+
 /** Makes a worktree that holds nobody's work show `commit`, on a detached HEAD. Gives warnings. */
 export async function checkOut(
   location: FleetLocation,
   worktree: string,
   commit: string,
-  signal?: AbortSignal,
+  { signal, complete }: CheckOutOptions = {},
 ): Promise<string[]> {
   // A submodule that could not be filled for a spare gets another try.
   if (isCheckedOut(worktree) && (await resolveCommit(worktree, 'HEAD')) === commit)
@@ -41,6 +47,7 @@ export async function checkOut(
   if (isNew) await keepFreshGitState(worktree);
   // The fleet's folder may not be in the commit at all.
   mkdirSync(workFolder(location, worktree), { recursive: true });
+  await complete?.();
   return fillAndStamp(worktree, signal);
 }
 

@@ -6,7 +6,7 @@ import { listChanges, type Change } from '../git/status.ts';
 import type { FleetLocation } from '../location.ts';
 import { platform } from '../process/platform.ts';
 import { isCheckedOut } from './checkout.ts';
-import { snapshotWork } from './snapshots.ts';
+import { haveSameFiles, snapshotWork } from './snapshots.ts';
 import { isNestedRepository, withoutLeftovers } from './work.ts';
 import { updateStamp } from './stamp.ts';
 import { submodulesWithWork } from './submodules.ts';
@@ -37,10 +37,7 @@ export async function reasonToKeep(
 
   if (work.length === 0)
     return (await isOnSomeRef(worktree)) ? undefined : 'it holds commits that are on no branch';
-  const now = await snapshotWork(worktree, changes);
-  const isSaved =
-    savedAs !== undefined &&
-    (await tryGit(worktree, ['diff-tree', '--quiet', '--ignore-submodules=none', savedAs, now, '--'])).ok;
+  const isSaved = savedAs && (await haveSameFiles(worktree, savedAs, await snapshotWork(worktree, changes)));
   return isSaved ? undefined : `it has changes that are not saved: ${listSome(work.map(({ path }) => path))}`;
 }
 

@@ -1,7 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomId } from '../files.ts';
-import { git } from '../git/git.ts';
+import { git, tryGit } from '../git/git.ts';
 import { NO_HOOKS } from '../git/hooks.ts';
 import { gitFolder, listChanges, type Change } from '../git/status.ts';
 import { markLeftovers, stage, withoutLeftovers } from './work.ts';
@@ -40,8 +40,21 @@ export async function snapshotWork(worktree: string, changes: readonly Change[])
 
 /** Keeps all that is in the worktree under a ref, with no hooks and no signing. Earlier saves stay in its log. */
 export async function saveWork(worktree: string, ref: string): Promise<void> {
-  const commit = await snapshotWork(worktree, await listChanges(worktree));
-  await git(worktree, [...NO_HOOKS, 'update-ref', '--create-reflog', ref, commit], { env: AS_FLEET });
+  await keep(worktree, ref, await snapshotWork(worktree, await listChanges(worktree)));
+}
+
+/** For a worktree that is about to go. Its mission may have saved newer work under `savedAs` since. */
+export async function saveRemains(
+  worktree: string,
+  changes: readonly Change[],
+  savedAs: string,
+): Promise<void> {
+  const remains = await snapshotWork(worktree, changes);
+  if (!(await haveSameFiles(worktree, savedAs, remains))) await keep(worktree, `${savedAs}-left`, remains);
+}
+
+export async function haveSameFiles(cwd: string, one: string, other: string): Promise<boolean> {
+  return (await tryGit(cwd, ['diff-tree', '--quiet', '--ignore-submodules=none', one, other, '--'])).ok;
 }
 
 /** Puts the files of saved work in a worktree, uncommitted. */
@@ -53,6 +66,10 @@ export async function restoreWork(worktree: string, saved: string): Promise<void
 /** The last real commit in saved work. A snapshot has passed no hook and is not signed, so no branch may hold it. */
 export async function committedPart(cwd: string, saved: string): Promise<string> {
   return (await readSnapshot(cwd, saved))?.parent ?? saved;
+}
+
+async function keep(cwd: string, ref: string, commit: string): Promise<void> {
+  await git(cwd, [...NO_HOOKS, 'update-ref', '--create-reflog', ref, commit], { env: AS_FLEET });
 }
 
 /** It names what setup or verify left, which must not pass for work once it is restored. */

@@ -1,6 +1,12 @@
 import type { TokenUsage } from '../../core/adapter/contract.ts';
 import { countTokens } from '../../core/adapter/usage.ts';
-import type { MissionState, MissionView, Phase, PullRequestView } from '../../core/engine/snapshot.ts';
+import {
+  timeSpent,
+  type MissionState,
+  type MissionView,
+  type Phase,
+  type PullRequestView,
+} from '../../core/engine/snapshot.ts';
 import { describeRequest, firstLine, formatDuration, formatTokens, listSome } from '../../core/format.ts';
 
 /** A codicon's name, and the id of a theme colour. */
@@ -110,8 +116,8 @@ export function needsUser({ state, landing, conflicts }: MissionView): boolean {
   return state === 'needs-input' || state === 'failed';
 }
 
-export function elapsedOf({ elapsedMs = 0, runningSince }: MissionView, now: number): string | undefined {
-  const total = elapsedMs + (runningSince === undefined ? 0 : Math.max(0, now - runningSince));
+export function elapsedOf(mission: MissionView, now: number): string | undefined {
+  const total = timeSpent(mission, now);
   return total > 0 ? formatDuration(total) : undefined;
 }
 

@@ -35,17 +35,11 @@ describe('text from users and agents', () => {
     assert.equal(inert('\x1b[31mred\x1b[0m\r\n'), 'red\n');
   });
 
-  for (const [root, slash] of [
-    ['/home/a b/.fleet/worktrees/12/shop/', '/'],
-    ['C:\\Users\\a\\.fleet\\worktrees\\12\\shop\\', '\\'],
-  ]) {
-    it(`names a tool's files without ${root}`, () => {
-      const path = `${root}src${slash}a.ts`;
-      const call = { name: 'Edit', detail: `${path}, ${root}b.ts, /etc/hosts`, path };
-      assert.equal(describeToolCall(call), `Edit src${slash}a.ts, b.ts, /etc/hosts`);
-      assert.equal(describeToolCall({ name: 'Shell', detail: `rm ${path}` }), `Shell rm ${path}`);
-    });
-  }
+  it("names a tool's files without the mission's own folder, and those of a neighbour with theirs", () => {
+    const call = { name: 'Edit', detail: '/w/1/shop/src/a.ts, /w/1/shop-2/b.ts, /w/2/shop/c.ts' };
+    assert.equal(describeToolCall(call, '/w/1/shop'), 'Edit src/a.ts, /w/1/shop-2/b.ts, /w/2/shop/c.ts');
+    assert.equal(describeToolCall({ name: 'Read', detail: 'C:\\w\\a.ts' }, 'C:\\w'), 'Read a.ts');
+  });
 
   it("is cut to a terminal's width, except for why a mission failed", () => {
     const output = Object.create(new Output(), { stream: { value: { columns: 40 } } });

@@ -1,4 +1,5 @@
 import { FleetError } from '../../errors.ts';
+import { requeued } from '../../state/events.ts';
 import { isBusy, type MissionRecord } from '../../state/records.ts';
 import { bringBack, setAside } from '../../worktrees/set-aside.ts';
 import { savedRef } from '../../worktrees/snapshots.ts';
@@ -14,15 +15,21 @@ export const discard: Handler<'discard'> = async (engine, { id }) => {
   return { ref: await forget(engine, record) };
 };
 
-export const undoDiscard: Handler<'undoDiscard'> = async ({ journal, location, pool }, { id }) => {
+export const undoDiscard: Handler<'undoDiscard'> = async ({ journal, location }, { id }) => {
   const record = journal.state.discarded.get(id);
   if (!record) throw new FleetError(`No work of ${id} has been discarded.`);
   if (journal.state.missions.has(id))
     throw new FleetError(
       `${id} has run again since. Its earlier work is in git, as ${savedRef(record.key)}.`,
     );
-  const worktree = await bringBack(location, record, () => pool.reserve());
-  journal.record({ type: 'restored', id, worktree });
+  await bringBack(location, record);
+  // A merge would land the branch alone, so a run first puts the user's edits on it.
+  const isQueued = record.state === 'done' && record.hadEdits === true;
+  journal.record(
+    { type: 'restored', id },
+    ...(isQueued ? [{ ...requeued(record), errand: 'commit' as const }] : []),
+  );
+  return { isQueued };
 };
 
 /** Keeps the work under a ref, which it names, and lets go of the rest. */

@@ -1,21 +1,20 @@
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import { withoutWorktreeOf } from '../../../core/format.ts';
+import type { MissionView } from '../../../core/engine/snapshot.ts';
+import { shortPaths } from '../../../core/format.ts';
 import { call } from './call.ts';
 
-/** Where the agent works. Paths under it are shown without it. */
-export const WorkingFolder = createContext<string | undefined>(undefined);
+/** Paths under `workedIn` are shown without it, and are links while there is a `worktree` to open them in. */
+export const WorkingFolder = createContext<Pick<MissionView, 'workedIn' | 'worktree'>>({});
 
 export function useShortPaths(text: string): string {
-  const folder = useContext(WorkingFolder);
-  return folder ? text.replaceAll(`${folder}/`, '').replaceAll(`${folder}\\`, '') : text;
+  return shortPaths(text, useContext(WorkingFolder).workedIn);
 }
 
 export function FileLink(props: { path: string; line?: number; children?: ComponentChildren }): VNode {
   const { path, line, children } = props;
   const short = useShortPaths(path);
-  // A merged or discarded mission has no worktree to open the file in.
-  if (!useContext(WorkingFolder)) return <>{children ?? withoutWorktreeOf(path, path)}</>;
+  if (!useContext(WorkingFolder).worktree) return <>{children ?? short}</>;
   const open = (event: Event): void => {
     event.preventDefault();
     event.stopPropagation();

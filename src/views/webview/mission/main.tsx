@@ -1,5 +1,5 @@
 import { render, type VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useMemo } from 'preact/hooks';
 import type { MissionView } from '../../../core/engine/snapshot.ts';
 import type { MissionModel } from '../../panels/protocol.ts';
 import { statusOf } from '../../present/mission-look.ts';
@@ -17,6 +17,8 @@ import { Transcript } from './transcript.tsx';
 function MissionPage(): VNode | null {
   const model = useModel<MissionModel>();
   useEffect(() => model && save('ref', model.ref), [model?.ref.id]);
+  const { workedIn, worktree } = model?.mission ?? {};
+  const folder = useMemo(() => ({ workedIn, worktree }), [workedIn, worktree]);
   if (!model) return null;
 
   const { ref, mission, actions, shipIsOut, unsent, trusted } = model;
@@ -25,7 +27,7 @@ function MissionPage(): VNode | null {
   return (
     <div class={mission.state === 'failed' ? 'mission failed' : 'mission'}>
       <Header mission={mission} trusted={trusted} />
-      <WorkingFolder.Provider value={mission.cwd ?? mission.worktree}>
+      <WorkingFolder.Provider value={folder}>
         <Transcript key={mission.transcript} mission={mission}>
           <Prompt from="brief" text={mission.brief} />
         </Transcript>
