@@ -49,6 +49,17 @@ describe('spares and recycling', () => {
     return { fleet, used, merge };
   }
 
+  it('sets a spare up again once a copied file among its inputs has changed', async () => {
+    const worktree = { setup: 'cp .env made.log', setup_inputs: ['.env'], spares: 1 };
+    const missions = [mission('first', 'touch a'), mission('M', 'cp made.log seen.txt')];
+    const fleet = await rig.fleet({ worktree, missions }, { ...FILES, '.worktreeinclude': '.env\n' });
+    fleet.write({ '.env': 'MODE=old\n' });
+    await fleet.ok('run', 'first').then(rig.quiet);
+    fleet.write({ '.env': 'MODE=new\n' });
+    await fleet.ok('run', 'M');
+    assert.equal(await fleet.git('show', 'fleet/M:seen.txt'), 'MODE=new');
+  });
+
   it("leaves no trace of a mission, and keeps what a spare's setup made", async () => {
     const outside = inHome('outside');
     rig.sandbox.write(outside, { sentinel: '' });

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { git, gitList, tryGit } from './git.ts';
 import { countMarkers } from './markers.ts';
 import { resolveCommit } from './refs.ts';
@@ -80,4 +80,10 @@ export async function withConflictBlocks(cwd: string, files: readonly string[]):
 
 export function unmergedFiles(worktree: string): Promise<string[]> {
   return gitList(worktree, ['diff', '--name-only', '-z', '--diff-filter=U']);
+}
+
+/** Whether a folder in the repository's `worktrees` names this worktree as its own. */
+export function isEntryFor(worktree: string, entry: string): boolean {
+  const link = join(entry, 'gitdir');
+  return existsSync(link) && resolve(entry, readFileSync(link, 'utf8').trimEnd()) === join(worktree, '.git');
 }

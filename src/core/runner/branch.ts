@@ -89,9 +89,9 @@ export async function restoreBranch(run: RunContext, branch: string): Promise<vo
     await attach(worktree, branch);
   };
   run.warn(...(await checkOut(location, worktree, commit, { signal: job.signal, complete })));
-  const source = isSavedOnTop ? 'with the work that it had saved' : 'from its branch';
-  const rest = saved && !isSavedOnTop ? ` What was saved before the branch last moved is in ${ref}.` : '';
-  run.note('warning', `The worktree was gone. Fleet has made it again, ${source}.${rest}`);
+  run.note('warning', `The worktree was gone. Fleet has made it again${isSavedOnTop ? ', with the work that it had saved' : ''}.`);
+  if (saved && !isSavedOnTop && !(await isAncestor(checkout, saved, commit)))
+    run.warn(`Its worktree was made again. What was uncommitted before its branch last moved is only in ${ref}.`);
 }
 
 async function tipToContinue(checkout: string, branch: string, origin: Origin): Promise<string | undefined> {

@@ -16,7 +16,7 @@ import {
   type Work,
 } from './records.ts';
 
-/** One line of the journal. Stored by users, so any change but a new optional field needs a new format version. */
+/** One line of the journal. Stored by users, so a change to what a line means needs a new format version. */
 export type JournalEvent =
   | Queued
   | { type: 'pool'; worktree: string; entry?: PoolEntry }
@@ -33,6 +33,7 @@ export type JournalEvent =
 
 type MissionEvent =
   | { type: 'message'; message: Message }
+  | { type: 'worktree-lost' }
   | {
       type: 'run-started';
       job: JobRef;
@@ -199,6 +200,8 @@ function changesTo(record: MissionRecord, event: Dated<MissionEvent>): Partial<M
         placement: undefined,
       };
     }
+    case 'worktree-lost':
+      return { worktree: undefined };
     case 'stop-requested':
       return { run: record.run && { ...record.run, stopping: true } };
     case 'run-ended':

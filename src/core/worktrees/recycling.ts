@@ -1,7 +1,7 @@
-import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
-import { gitFolder } from '../git/status.ts';
+import { basename, dirname, join } from 'node:path';
+import { gitFolder, isEntryFor } from '../git/status.ts';
 import { readStamp, stampPath, updateStamp } from './stamp.ts';
 import { hasSubmodules } from './submodules.ts';
 import { listUntracked, treeSignature } from './untracked.ts';
@@ -72,12 +72,7 @@ async function emptyFolder(folder: string, except: readonly string[]): Promise<v
 
 /** An agent may have pointed the worktree at another git folder, or git may have given this one away. */
 async function isGitFolderOf(worktree: string, folder: string): Promise<boolean> {
-  const link = join(folder, 'gitdir');
-  return (
-    existsSync(link) &&
-    resolve(folder, readFileSync(link, 'utf8').trimEnd()) === join(worktree, '.git') &&
-    (await gitFolder(worktree)) === folder
-  );
+  return isEntryFor(worktree, folder) && (await gitFolder(worktree)) === folder;
 }
 
 /** Git judges which files may have changed by the index's own time. */

@@ -38,9 +38,9 @@ export async function ensureSetup({
 
   const last = readStamp(worktree)?.setup;
   if (last?.command === command) {
-    if (last.commit === cleanAt) return;
+    if (last.commit === cleanAt && copiedInputs(worktree, folder, globs).length === 0) return;
     const holds =
-      globs.length > 0 ? last.inputs === (await digestInputs(folder, globs)) : !cleanAt && !merged;
+      globs.length > 0 ? last.inputs === (await digestInputs(worktree, folder, globs)) : !cleanAt && !merged;
     if (holds) return cleanAt ? updateStamp(worktree, { setup: { ...last, commit: cleanAt } }) : undefined;
   }
 
@@ -65,7 +65,7 @@ export async function ensureSetup({
   }
   const [commit, inputs] = await Promise.all([
     git(worktree, ['rev-parse', 'HEAD']),
-    digestInputs(folder, globs),
+    digestInputs(worktree, folder, globs),
   ]);
   updateStamp(worktree, { setup: { command, commit, inputs } });
 }
@@ -80,7 +80,7 @@ export function worktreeVariables(worktree: string, base = '', missionId = ''): 
   return { FLEET_PORT: String(readStamp(worktree)?.port), FLEET_BASE_SHA: base, FLEET_MISSION_ID: missionId };
 }
 
-async function digestInputs(folder: string, globs: readonly string[]): Promise<string> {
+async function digestInputs(worktree: string, folder: string, globs: readonly string[]): Promise<string> {
   if (globs.length === 0) return '';
   const pathspecs = globs.map((glob) => `:(glob)${glob}`);
   const paths = await gitList(folder, [
@@ -92,5 +92,11 @@ async function digestInputs(folder: string, globs: readonly string[]): Promise<s
     '--',
     ...pathspecs,
   ]);
-  return digestFiles(folder, paths);
+  return digestFiles(folder, [...paths, ...copiedInputs(worktree, folder, globs)]);
+}
+
+/** The inputs that name a file which `.worktreeinclude` copied in. Git ignores it, so no commit tells of a change. */
+function copiedInputs(worktree: string, folder: string, inputs: readonly string[]): string[] {
+  const copies = new Set(Object.keys(readStamp(worktree)?.included ?? {}).map((path) => join(worktree, path)));
+  return inputs.filter((input) => copies.has(join(folder, input)));
 }

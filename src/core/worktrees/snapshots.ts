@@ -1,9 +1,9 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomId } from '../files.ts';
-import { git, tryGit } from '../git/git.ts';
+import { git, gitFailure, tryGit } from '../git/git.ts';
 import { NO_HOOKS } from '../git/hooks.ts';
-import { gitFolder, listChanges, type Change } from '../git/status.ts';
+import { gitFolder, listChanges, operationUnderWay, unmergedFiles, type Change } from '../git/status.ts';
 import { markLeftovers, stage, withoutLeftovers } from './work.ts';
 
 /** For commits that only Fleet's own refs hold, which must work where git has no identity. */
@@ -14,6 +14,12 @@ export const AS_FLEET = {
   GIT_COMMITTER_EMAIL: 'fleet@localhost',
 };
 
+interface Snapshot {
+  parent?: string;
+  merging?: string;
+  leftovers: { path: string }[];
+}
+
 const SUBJECT = 'Unfinished work';
 const LEFTOVER = 'Leftover: ';
 
@@ -21,7 +27,7 @@ export function savedRef(missionKey: string): string {
   return `refs/fleet/saved/${missionKey}`;
 }
 
-/** A commit of the worktree as it is now, on top of HEAD. It touches neither the index nor a branch. */
+/** A commit of the worktree as it is now, on top of HEAD and of what is being merged. It touches neither the index nor a branch. */
 export async function snapshotWork(worktree: string, changes: readonly Change[]): Promise<string> {
   if (changes.length === 0) return git(worktree, ['rev-parse', 'HEAD']);
   const folder = await gitFolder(worktree);
@@ -32,7 +38,8 @@ export async function snapshotWork(worktree: string, changes: readonly Change[])
     await stage(worktree, changes, { env });
     const tree = await git(worktree, ['write-tree'], { env });
     const input = messageFor(worktree, changes);
-    return await git(worktree, ['commit-tree', '--no-gpg-sign', '-p', 'HEAD', tree], { env, input });
+    const parents = ['-p', 'HEAD', ...(existsSync(join(folder, 'MERGE_HEAD')) ? ['-p', 'MERGE_HEAD'] : [])];
+    return await git(worktree, ['commit-tree', '--no-gpg-sign', ...parents, tree], { env, input });
   } finally {
     rmSync(env.GIT_INDEX_FILE, { force: true });
   }
@@ -57,15 +64,26 @@ export async function haveSameFiles(cwd: string, one: string, other: string): Pr
   return (await tryGit(cwd, ['diff-tree', '--quiet', '--ignore-submodules=none', one, other, '--'])).ok;
 }
 
-/** Puts the files of saved work in a worktree, uncommitted. */
+/** Puts the files of saved work in a worktree, uncommitted, and opens the merge again that they were part of. */
 export async function restoreWork(worktree: string, saved: string): Promise<void> {
-  await git(worktree, [...NO_HOOKS, 'restore', '--no-recurse-submodules', '--source', saved, '--', ':/']);
-  markLeftovers(worktree, (await readSnapshot(worktree, saved))?.leftovers ?? []);
+  const { merging, leftovers = [] } = (await readSnapshot(worktree, saved)) ?? {};
+  if (merging) await reopenMerge(worktree, merging);
+  const restore = ['restore', '--no-recurse-submodules', '--ignore-unmerged', '--source', saved];
+  await git(worktree, [...NO_HOOKS, ...restore, '--', ':/']);
+  markLeftovers(worktree, leftovers);
 }
 
 /** The last real commit in saved work. A snapshot has passed no hook and is not signed, so no branch may hold it. */
 export async function committedPart(cwd: string, saved: string): Promise<string> {
   return (await readSnapshot(cwd, saved))?.parent ?? saved;
+}
+
+async function reopenMerge(worktree: string, commit: string): Promise<void> {
+  const merge = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', '-m', 'Resolve conflicts', commit];
+  const { stderr } = await tryGit(worktree, [...NO_HOOKS, ...merge], { env: AS_FLEET });
+  if ((await operationUnderWay(worktree)) !== 'merge') throw gitFailure('merge', stderr);
+  // `git restore` would leave one whose conflict was resolved by deleting it.
+  for (const path of await unmergedFiles(worktree)) rmSync(join(worktree, path), { recursive: true, force: true });
 }
 
 async function keep(cwd: string, ref: string, commit: string): Promise<void> {
@@ -82,12 +100,13 @@ function messageFor(worktree: string, changes: readonly Change[]): string {
 async function readSnapshot(
   cwd: string,
   commit: string,
-): Promise<{ parent: string; leftovers: { path: string }[] } | undefined> {
+): Promise<Snapshot | undefined> {
   const show = ['rev-list', '--max-count=1', '--no-commit-header', '--format=%P%n%ae%n%B', commit];
-  const [parent = '', author, subject, ...body] = (await git(cwd, show)).split('\n');
+  const [parents = '', author, subject, ...body] = (await git(cwd, show)).split('\n');
   if (author !== AS_FLEET.GIT_AUTHOR_EMAIL || subject !== SUBJECT) return undefined;
   const leftovers = body
     .filter((line) => line.startsWith(LEFTOVER))
     .map((line) => ({ path: JSON.parse(line.slice(LEFTOVER.length)) as string }));
-  return { parent, leftovers };
+  const [parent, merging] = parents.split(' ');
+  return { parent, merging, leftovers };
 }

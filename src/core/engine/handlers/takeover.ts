@@ -4,6 +4,7 @@ import { workFolder } from '../../location.ts';
 import { sweep } from '../../process/sweep.ts';
 import { requeued } from '../../state/events.ts';
 import { noteIn } from '../../state/transcript-writer.ts';
+import { isCheckedOut } from '../../worktrees/checkout.ts';
 import type { Handler } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { messageEvents } from './talking.ts';
@@ -16,8 +17,10 @@ export const takeOver: Handler<'takeOver'> = async (engine, { id }) => {
   const record = Roster.of(engine).latest(id);
   const ship = source.config.ships.find((it) => it.id === record?.ship);
   const conversationId = (runs.handles.get(id)?.status.work ?? record?.work)?.conversation?.id;
-  if (!record?.worktree || !ship || !conversationId)
-    throw new FleetError(`${id} has no conversation to take over.`);
+  if (!record || !ship || !conversationId) throw new FleetError(`${id} has no conversation to take over.`);
+  const { worktree } = record;
+  if (!worktree || !isCheckedOut(worktree))
+    throw new FleetError(record.state === 'merged' ? `${id} is merged.` : `The worktree of ${id} is gone. Resume the mission to have it made again.`);
 
   await engine.mergeQueue.withdraw([id]);
   if (record.state === 'merged') throw new FleetError(`${id} has just been merged.`);
@@ -27,7 +30,7 @@ export const takeOver: Handler<'takeOver'> = async (engine, { id }) => {
   journal.record({ type: 'taken-over', id, takeoverId });
   noteIn(location, record.key, 'Taken over in a terminal. What is said there is not shown here.');
 
-  const { worktree, mission, work, level = ship.permissions } = record;
+  const { mission, work, level = ship.permissions } = record;
   return {
     ...{ takeoverId, ship, conversationId, worktree, base: work.base },
     cwd: workFolder(location, worktree),

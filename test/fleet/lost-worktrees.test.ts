@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { TestFleet } from './harness.ts';
 import { commands, mission, useShellRig } from './shell-rig.ts';
 
 describe('a mission that lost its worktree', () => {
@@ -72,6 +73,80 @@ describe('a mission that lost its worktree', () => {
     await fleet.ok('discard', 'M').then(rig.quiet);
     await fleet.ok('discard', 'M', '--undo');
     assert.match(await fleet.fails(1, 'merge', 'M'), /hold files that .worktreeinclude copied in: .env/);
+  });
+
+  it('takes up a conflict where it stood', async () => {
+    const files = { 'both.txt': 'base\n', 'gone.txt': 'base\n' };
+    const fleet = await rig.fleet({ missions: [mission('M', 'echo mine | tee both.txt gone.txt')] }, files);
+    await fleet.ok('run');
+    await fleet.git('rm', '--quiet', 'gone.txt');
+    await fleet.git('commit', '--quiet', '--message', 'Remove it');
+    await fleet.commit({ 'both.txt': 'theirs\n', 'other.txt': 'new\n' });
+    await fleet.start('update', 'M', '--by-hand');
+    const { worktree } = await fleet.mission('M');
+    rig.sandbox.write(worktree, { 'both.txt': 'resolved\n' });
+    rmSync(join(worktree, 'gone.txt'));
+    await fleet.ok('discard', 'M').then(rig.quiet);
+    await fleet.ok('discard', 'M', '--undo');
+    await fleet.ok('resume', 'M');
+    await fleet.ok('merge', 'M');
+    assert.deepEqual([fleet.read('both.txt'), fleet.read('other.txt')], ['resolved\n', 'new\n']);
+    assert.ok(!(await fleet.files('main')).includes('gone.txt'));
+  });
+
+  it('keeps its own work, and only that, once the dock has taken its path', async () => {
+    const fleet = await rig.fleet({
+      verify: 'echo 90% > coverage.txt',
+      missions: [mission('M', 'test -e m.txt || { touch m.txt; exit 1; }'), mission('N', 'touch n.txt')],
+    });
+    await fleet.git('tag', 'start');
+    await fleet.fails(1, 'run').then(rig.quiet);
+    await fleet.commit({ 'user.txt': '' });
+    const { worktree } = await fleet.mission('M');
+    rmSync(dirname(worktree), { recursive: true });
+    await fleet.ok('merge', 'N').then(rig.quiet);
+    assert.ok(existsSync(join(worktree, 'coverage.txt')), 'the dock is there');
+    await fleet.ok('discard', 'M');
+    await fleet.ok('discard', 'M', '--undo');
+    await fleet.ok('resume', 'M');
+    assert.equal(await changes(fleet, 'fleet/M'), 'A\tm.txt');
+  });
+
+  it("leaves alone another repository's mission that has taken its path", async () => {
+    const { fleet, worktree } = await finished();
+    const twin = new TestFleet(rig.sandbox, join(rig.sandbox.root, 'elsewhere', basename(fleet.folder)));
+    await fleet.git('clone', '--quiet', '.', twin.folder);
+    twin.configure({ ships: [rig.ship()], missions: [mission('M', 'touch half.txt', 'exit 1')] });
+    rmSync(dirname(worktree), { recursive: true });
+    await twin.fails(1, 'run');
+    assert.equal((await twin.mission('M')).worktree, worktree);
+
+    assert.match(await fleet.fails(1, 'takeover', 'M'), /The worktree of M is gone/);
+    await fleet.ok('resume', 'M', commands('cp first.txt second.txt'));
+    await fleet.ok('merge', 'M');
+    assert.equal(await changes(fleet, 'main'), 'A\tfirst.txt\nA\tsecond.txt');
+    assert.equal(await rig.sandbox.git(worktree, 'status', '--short', '--branch'), '## fleet/M\n?? half.txt');
+  });
+
+  it('leaves no branch behind once it is merged and cleaned', async () => {
+    const { fleet, worktree } = await finished();
+    rmSync(dirname(worktree), { recursive: true });
+    await fleet.ok('merge', 'M').then(rig.quiet);
+    await fleet.ok('clean');
+    assert.equal(await fleet.git('branch', '--list', 'fleet/*'), '');
+  });
+
+  it('names the saved work that no longer fits its branch', async () => {
+    const fleet = await rig.fleet({
+      missions: [mission('M', 'test -e one.txt || { touch one.txt two.txt; exit 1; }')],
+    });
+    await fleet.fails(1, 'run');
+    const { worktree } = await fleet.mission('M');
+    await rig.sandbox.git(worktree, 'add', 'one.txt');
+    await rig.sandbox.git(worktree, 'commit', '--quiet', '--message', 'One');
+    rmSync(worktree, { recursive: true });
+    const [ref] = /refs\/\S+(?=\.)/.exec(await fleet.ok('resume', 'M'));
+    assert.ok((await fleet.files(ref)).includes('two.txt'));
   });
 
   for (const [how, lose] of Object.entries({
