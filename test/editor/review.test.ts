@@ -188,4 +188,10 @@ describe('from a goal to merged code in the editor', () => {
     await editor.inline('price', 'Review');
     await line('total.js', 'Math.round').waitFor();
   });
+
+  it("names a merged mission's files briefly, and links to none", async () => {
+    const panel = await workspace.editor.open('price');
+    await panel.getByText('docs/tax.md', { exact: true }).first().waitFor();
+    assert.equal(await panel.getByRole('link', { name: 'docs/tax.md' }).count(), 0);
+  });
 });
