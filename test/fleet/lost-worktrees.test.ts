@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { TestFleet } from './harness.ts';
 import { commands, mission, useShellRig } from './shell-rig.ts';
@@ -128,12 +128,39 @@ describe('a mission that lost its worktree', () => {
     assert.equal(await rig.sandbox.git(worktree, 'status', '--short', '--branch'), '## fleet/M\n?? half.txt');
   });
 
-  it('leaves no branch behind once it is merged and cleaned', async () => {
-    const { fleet, worktree } = await finished();
-    rmSync(dirname(worktree), { recursive: true });
-    await fleet.ok('merge', 'M').then(rig.quiet);
-    await fleet.ok('clean');
-    assert.equal(await fleet.git('branch', '--list', 'fleet/*'), '');
+  for (const [what, happen] of Object.entries({
+    'its repository was renamed': async ({ fleet }) => {
+      const renamed = new TestFleet(rig.sandbox, `${fleet.folder}-renamed`);
+      renameSync(fleet.folder, renamed.folder);
+      await renamed.git('worktree', 'repair');
+      return renamed;
+    },
+    'its disk was away for a while': async ({ fleet }) => {
+      const all = join(rig.sandbox.fleetHome, 'worktrees');
+      renameSync(all, `${all}-away`);
+      await fleet.ok('status');
+      renameSync(`${all}-away`, all);
+      return fleet;
+    },
+  })) {
+    it(`is not taken for one after ${what}`, async () => {
+      const { fleet, worktree } = await finished();
+      rig.sandbox.write(worktree, { 'by-hand.txt': 'mine\n' });
+      const after = await happen({ fleet });
+      await after.ok('merge', 'M');
+      assert.equal(after.read('by-hand.txt'), 'mine\n');
+    });
+  }
+
+  it('warns of no saved work that a later run has committed', async () => {
+    const fleet = await rig.fleet({
+      missions: [mission('M', 'test -e one.txt || { touch one.txt; exit 1; }')],
+    });
+    await fleet.fails(1, 'run');
+    await fleet.ok('run');
+    rmSync((await fleet.mission('M')).worktree, { recursive: true });
+    await fleet.ok('resume', 'M', commands('true'));
+    assert.equal((await fleet.mission('M')).warnings, undefined);
   });
 
   it('names the saved work that no longer fits its branch', async () => {

@@ -14,7 +14,7 @@ import type { EngineParts } from './handler.ts';
 import type { Order } from './host.ts';
 import type { JobHandle } from './job-handle.ts';
 import { Launcher } from './launcher.ts';
-import { forgetLostWorktrees } from './lost-worktrees.ts';
+import { forgetTakenWorktrees } from './taken-worktrees.ts';
 import { ProbeSchedule } from './probe-schedule.ts';
 import { MergeQueue } from './merge-queue.ts';
 import { MergeWatch } from './merge-watch.ts';
@@ -65,9 +65,12 @@ export class Engine {
       });
     await Promise.all(engine.handles().map(({ found }) => found));
     const { mergeWatch, exclusively, onFault } = engine.parts;
-    await forgetLostWorktrees(engine.parts).catch(onFault);
+    const look = (): Promise<void> => {
+      forgetTakenWorktrees(engine.parts);
+      return mergeWatch.look();
+    };
     // `run` takes a look of its own.
-    if (!isAboutToRun) await exclusively(() => mergeWatch.look()).catch(onFault);
+    if (!isAboutToRun) await exclusively(look).catch(onFault);
     return engine;
   }
 
@@ -105,7 +108,7 @@ export class Engine {
     const { handlers } = await import('./handlers/index.ts');
     if (!Object.hasOwn(handlers, name))
       throw new FleetError('An older Fleet runs this fleet. Reload its window, and try again.');
-    await forgetLostWorktrees(this.parts);
+    forgetTakenWorktrees(this.parts);
     return await handlers[name]({ ...this.parts, caller }, args as never, token);
   }
 

@@ -4,7 +4,7 @@ import type { JobStatus, RemovalSpec, SpareOrders, SpareSpec } from '../runner/p
 import type { JobRef, MissionRecord, PoolEntry } from '../state/records.ts';
 import { dropCopy } from '../state/recovery.ts';
 import { clearStaleLocks } from '../worktrees/checkout.ts';
-import { belongsToMissions, reserveWorktree } from '../worktrees/stamp.ts';
+import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
 import type { EngineContext } from './context.ts';
 import { JobHandle } from './job-handle.ts';
 import { holdForSpares, takeStock, withoutWorktree, type Stock } from './stock.ts';
@@ -158,6 +158,7 @@ export class Pool {
   }
 
   private isOurs(worktree: string): boolean {
-    return belongsToMissions(this.context.location, worktree);
+    const stamp = readStamp(worktree);
+    return stamp?.fleet === this.context.location.folder && !stamp.isDock;
   }
 }

@@ -72,16 +72,24 @@ async function committedCopies(
   target: string,
   { tip, worktree }: Inspection,
 ): Promise<string[]> {
-  const stamped = Object.keys((worktree && readStamp(worktree)?.included) ?? {});
-  const copies = new Set([...stamped, ...(await listIncluded(location))]);
-  if (copies.size === 0) return [];
-  const input = [tip, `^${target}`, '--', ...[...copies].map((path) => `:(literal)${path}`), ''].join('\n');
-  const namesOnly = ['--format=', '--name-only', '-z', '--no-show-signature', '--no-follow'];
-  const added = ['--diff-filter=A', '--no-renames'];
-  const everyCommit = ['--full-history', '--root', '--diff-merges=combined', '--stdin'];
-  return [
-    ...new Set(await gitList(location.checkout, ['log', ...namesOnly, ...added, ...everyCommit], { input })),
-  ];
+  const committed = async (paths: string[], ...filter: string[]): Promise<string[]> => {
+    if (paths.length === 0) return [];
+    const input = [tip, `^${target}`, '--', ...paths.map((path) => `:(literal)${path}`), ''].join('\n');
+    const namesOnly = [
+      '--format=',
+      '--name-only',
+      '-z',
+      '--no-show-signature',
+      '--no-follow',
+      '--no-renames',
+    ];
+    const everyCommit = ['--full-history', '--root', '--diff-merges=combined', '--stdin'];
+    return gitList(location.checkout, ['log', ...namesOnly, ...filter, ...everyCommit], { input });
+  };
+  const stamped = await committed(Object.keys((worktree && readStamp(worktree)?.included) ?? {}));
+  // The user's checkout may ignore a file that the target tracks, and a change to that is no copy.
+  const listed = await committed(await listIncluded(location), '--diff-filter=A');
+  return [...new Set([...stamped, ...listed])];
 }
 
 /** The target must never point a submodule at a commit that nobody else can fetch. */

@@ -10,7 +10,7 @@ import { reviewIncluded } from '../worktrees/include-list.ts';
 import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
 import { ensureSetup, type SetupOptions } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/snapshots.ts';
-import { catchUp, restoreBranch, startBranch } from './branch.ts';
+import { catchUp, startBranch } from './branch.ts';
 import { checkOf } from './checks.ts';
 import { commitWork, type Objection } from './commit.ts';
 import { RunContext } from './context.ts';
@@ -20,6 +20,7 @@ import type { Ending, Job } from './job.ts';
 import { LeftToUser, mergeIn, planUpdate } from './merge-in.ts';
 import type { RunSpec } from './protocol.ts';
 import { Requests } from './requests.ts';
+import { restoreBranch } from './restore.ts';
 import type { TurnParts } from './turn.ts';
 import { verifyWork } from './verify.ts';
 

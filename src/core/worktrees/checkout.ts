@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, rmSync, statSync, type Stats } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { git, tryGit } from '../git/git.ts';
-import { userHooks } from '../git/hooks.ts';
+import { NO_HOOKS, userHooks } from '../git/hooks.ts';
 import { resolveCommit, whereCheckedOut } from '../git/refs.ts';
+import { isEntryFor } from '../git/status.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
 import { keepFreshGitState } from './recycling.ts';
 import { readStamp, updateStamp } from './stamp.ts';
@@ -68,9 +69,24 @@ export async function refuseIfCheckedOut(
   ownWorktree?: string,
 ): Promise<void> {
   const holder = await whereCheckedOut(checkout, branch);
-  if (holder && holder !== ownWorktree && existsSync(holder)) {
-    throw new FleetError(`The branch ${branch} is checked out in ${holder}. Switch to another branch there.`);
-  }
+  if (!holder || holder === ownWorktree || !existsSync(holder) || (await detachStaleEntry(checkout, holder)))
+    return;
+  throw new FleetError(`The branch ${branch} is checked out in ${holder}. Switch to another branch there.`);
+}
+
+/** Git goes on listing a deleted worktree once another repository has one at its path. Says whether that was so. */
+async function detachStaleEntry(checkout: string, path: string): Promise<boolean> {
+  const [ours, theirs] = await Promise.all(
+    [checkout, path].map((cwd) =>
+      tryGit(cwd, ['rev-parse', '--path-format=absolute', '--git-path', 'worktrees']),
+    ),
+  );
+  if (!ours?.ok || !theirs?.ok || ours.stdout === theirs.stdout) return false;
+  const entry = readdirSync(ours.stdout).find((name) => isEntryFor(path, join(ours.stdout, name)));
+  const head = `worktrees/${entry}/HEAD`;
+  return (
+    entry !== undefined && (await tryGit(checkout, [...NO_HOOKS, 'update-ref', '--no-deref', head, head])).ok
+  );
 }
 
 /**

@@ -1,11 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { listSome } from '../format.ts';
 import { git, tryGit } from '../git/git.ts';
-import { NO_HOOKS } from '../git/hooks.ts';
-import { whereCheckedOut } from '../git/refs.ts';
-import { isEntryFor, listChanges, type Change } from '../git/status.ts';
+import { listChanges, type Change } from '../git/status.ts';
 import type { FleetLocation } from '../location.ts';
 import { platform } from '../process/platform.ts';
 import { isCheckedOut } from './checkout.ts';
@@ -50,16 +47,6 @@ export async function removeWorktree({ checkout }: FleetLocation, worktree: stri
   await rm(worktree, { recursive: true, force: true, maxRetries: 3 });
   await tryGit(checkout, ['worktree', 'remove', '--force', '--force', worktree]);
   await rm(dirname(worktree), { recursive: true, force: true });
-}
-
-/** Frees a branch that git still has checked out in a lost worktree. Whatever is at that path now is left alone. */
-export async function releaseBranch({ checkout }: FleetLocation, worktree: string, branch: string): Promise<void> {
-  if ((await whereCheckedOut(checkout, branch)) !== worktree) return;
-  if (!existsSync(worktree)) return void (await tryGit(checkout, ['worktree', 'remove', '--force', worktree]));
-  const entries = await git(checkout, ['rev-parse', '--path-format=absolute', '--git-path', 'worktrees']);
-  const detach = (entry: string): string[] => ['update-ref', '--no-deref', `worktrees/${entry}/HEAD`, `refs/heads/${branch}`];
-  for (const entry of readdirSync(entries))
-    if (isEntryFor(worktree, join(entries, entry))) await git(checkout, [...NO_HOOKS, ...detach(entry)]);
 }
 
 async function isOnSomeRef(worktree: string): Promise<boolean> {

@@ -97,6 +97,8 @@ async function digestInputs(worktree: string, folder: string, globs: readonly st
 
 /** The inputs that name a file which `.worktreeinclude` copied in. Git ignores it, so no commit tells of a change. */
 function copiedInputs(worktree: string, folder: string, inputs: readonly string[]): string[] {
-  const copies = new Set(Object.keys(readStamp(worktree)?.included ?? {}).map((path) => join(worktree, path)));
+  const copies = new Set(
+    Object.keys(readStamp(worktree)?.included ?? {}).map((path) => join(worktree, path)),
+  );
   return inputs.filter((input) => copies.has(join(folder, input)));
 }

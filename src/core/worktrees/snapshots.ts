@@ -79,11 +79,20 @@ export async function committedPart(cwd: string, saved: string): Promise<string>
 }
 
 async function reopenMerge(worktree: string, commit: string): Promise<void> {
-  const merge = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', '-m', 'Resolve conflicts', commit];
+  const merge = [
+    'merge',
+    '--no-commit',
+    '--no-ff',
+    '--no-verify-signatures',
+    '-m',
+    'Resolve conflicts',
+    commit,
+  ];
   const { stderr } = await tryGit(worktree, [...NO_HOOKS, ...merge], { env: AS_FLEET });
   if ((await operationUnderWay(worktree)) !== 'merge') throw gitFailure('merge', stderr);
   // `git restore` would leave one whose conflict was resolved by deleting it.
-  for (const path of await unmergedFiles(worktree)) rmSync(join(worktree, path), { recursive: true, force: true });
+  for (const path of await unmergedFiles(worktree))
+    rmSync(join(worktree, path), { recursive: true, force: true });
 }
 
 async function keep(cwd: string, ref: string, commit: string): Promise<void> {
@@ -97,10 +106,7 @@ function messageFor(worktree: string, changes: readonly Change[]): string {
   return [SUBJECT, '', ...lines, ''].join('\n');
 }
 
-async function readSnapshot(
-  cwd: string,
-  commit: string,
-): Promise<Snapshot | undefined> {
+async function readSnapshot(cwd: string, commit: string): Promise<Snapshot | undefined> {
   const show = ['rev-list', '--max-count=1', '--no-commit-header', '--format=%P%n%ae%n%B', commit];
   const [parents = '', author, subject, ...body] = (await git(cwd, show)).split('\n');
   if (author !== AS_FLEET.GIT_AUTHOR_EMAIL || subject !== SUBJECT) return undefined;

@@ -66,12 +66,6 @@ export function findDock({ stateDir, folder }: FleetLocation): string | undefine
   return stamp?.isDock && stamp.fleet === folder ? dock : undefined;
 }
 
-/** Whether it is one of this fleet's worktrees for missions, in use or spare. */
-export function belongsToMissions({ folder }: FleetLocation, worktree: string): boolean {
-  const stamp = readStamp(worktree);
-  return stamp?.fleet === folder && !stamp.isDock;
-}
-
 export function readStamp(worktree: string): Stamp | undefined {
   return readJson(stampPath(worktree));
 }

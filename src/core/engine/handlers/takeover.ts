@@ -4,7 +4,7 @@ import { workFolder } from '../../location.ts';
 import { sweep } from '../../process/sweep.ts';
 import { requeued } from '../../state/events.ts';
 import { noteIn } from '../../state/transcript-writer.ts';
-import { isCheckedOut } from '../../worktrees/checkout.ts';
+import { ensureLinked, isCheckedOut } from '../../worktrees/checkout.ts';
 import type { Handler } from '../handler.ts';
 import { Roster } from '../roster.ts';
 import { messageEvents } from './talking.ts';
@@ -19,8 +19,13 @@ export const takeOver: Handler<'takeOver'> = async (engine, { id }) => {
   const conversationId = (runs.handles.get(id)?.status.work ?? record?.work)?.conversation?.id;
   if (!record || !ship || !conversationId) throw new FleetError(`${id} has no conversation to take over.`);
   const { worktree } = record;
+  if (worktree) await ensureLinked(location, worktree);
   if (!worktree || !isCheckedOut(worktree))
-    throw new FleetError(record.state === 'merged' ? `${id} is merged.` : `The worktree of ${id} is gone. Resume the mission to have it made again.`);
+    throw new FleetError(
+      record.state === 'merged'
+        ? `${id} is merged.`
+        : `The worktree of ${id} is gone. Resume the mission to have it made again.`,
+    );
 
   await engine.mergeQueue.withdraw([id]);
   if (record.state === 'merged') throw new FleetError(`${id} has just been merged.`);
