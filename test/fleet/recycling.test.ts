@@ -49,6 +49,24 @@ describe('spares and recycling', () => {
     return { fleet, used, merge };
   }
 
+  for (const [command, type] of [
+    ['merge', 'merged'],
+    ['discard', 'discarded'],
+  ]) {
+    it(`still frees a worktree when the journal ends at the line that says ${type}`, async () => {
+      const worktree = { teardown: 'test -e "$HOME/may-go"' };
+      const fleet = await rig.fleet({ worktree, missions: [mission('M', 'touch a')] });
+      await fleet.ok('run');
+      const { worktree: used } = await fleet.mission('M');
+      await fleet.ok(command, 'M').then(rig.quiet);
+      const journal = '.git/fleet/root/journal.jsonl';
+      fleet.write({ [journal]: new RegExp(`^[^]*"type":"${type}".*\n`).exec(fleet.read(journal))[0] });
+      writeFileSync(inHome('may-go'), '');
+      await fleet.ok('clean');
+      assert.ok(!existsSync(used));
+    });
+  }
+
   it('sets a spare up again once a copied file among its inputs has changed', async () => {
     const worktree = { setup: 'cp .env made.log', setup_inputs: ['.env'], spares: 1 };
     const missions = [mission('first', 'touch a'), mission('M', 'cp made.log seen.txt')];

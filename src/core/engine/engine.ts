@@ -92,7 +92,7 @@ export class Engine {
     // First, since it may fail to write, and then nothing must be left following a job.
     const runs = new Runs(context);
     const pool = new Pool(context, (path) => [...this.participants].some((it) => it.openedWorktree === path));
-    const mergeQueue = new MergeQueue(context, pool);
+    const mergeQueue = new MergeQueue(context);
     this.parts = {
       ...context,
       pool,

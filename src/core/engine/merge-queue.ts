@@ -9,7 +9,6 @@ import { noteIn } from '../state/transcript-writer.ts';
 import { savedRef } from '../worktrees/snapshots.ts';
 import type { EngineContext } from './context.ts';
 import { JobHandle } from './job-handle.ts';
-import type { Pool } from './pool.ts';
 import { PullRequests } from './pull-requests.ts';
 
 /** How often a mission goes back to its agent, or its batch dies, on the way to one merge. */
@@ -21,10 +20,7 @@ export class MergeQueue {
   readonly pullRequests: PullRequests;
   private isWithdrawing = false;
 
-  constructor(
-    private readonly context: EngineContext,
-    private readonly pool: Pool,
-  ) {
+  constructor(private readonly context: EngineContext) {
     this.pullRequests = new PullRequests(context, this);
     const { batch } = context.journal.state;
     if (batch) this.watch(batch);
@@ -84,14 +80,13 @@ export class MergeQueue {
     await this.handle.ended;
   }
 
-  /** Journals that the target holds a mission's work, and frees its worktree. */
+  /** Journals that the target holds a mission's work, which makes its worktree due. */
   recordMerged(record: MissionRecord, commit: string, tip?: string): void {
-    const { worktree, mission, key, publication } = record;
+    const { mission, key, publication } = record;
     // While it has a pull request open, it is GitHub that says so, and not the user's own branch.
     if (this.context.source.config.merge.mode === 'pr' && publication?.pullRequest?.state === 'open') return;
-    this.context.journal.record({ type: 'merged', id: mission.id, commit, tip });
+    this.context.journal.record({ type: 'merged', id: mission.id, commit, tip, savedAs: savedRef(key) });
     noteIn(this.context.location, key, `Merged into ${targetOf(record)}, at ${commit.slice(0, 8)}.`);
-    if (worktree) this.pool.retireLater(worktree, savedRef(key));
   }
 
   private watch(batch: Batch): void {

@@ -56,8 +56,11 @@ export class Pool {
   retire(worktree: string, savedAs?: string, { recycle = false } = {}): void {
     const { journal, source } = this.context;
     if (!this.isOurs(worktree)) return journal.record({ type: 'pool', worktree });
-    if (this.isOpenInWindow(worktree)) return this.retireLater(worktree, savedAs);
     dropCopy(worktree);
+    if (this.isOpenInWindow(worktree)) {
+      const entry = { state: 'kept', reason: 'a window is open on it', savedAs, isDue: true } as const;
+      return journal.record({ type: 'pool', worktree, entry });
+    }
     const { teardown } = source.config.worktree;
     this.start({
       kind: 'removal',
@@ -68,17 +71,7 @@ export class Pool {
     });
   }
 
-  /** Leaves a worktree for `retireDue`, since a command such as `fleet status` must start nothing. */
-  retireLater(worktree: string, savedAs?: string): void {
-    const reason = this.isOpenInWindow(worktree) ? 'a window is open on it' : 'it has yet to be removed';
-    if (this.isOurs(worktree)) dropCopy(worktree);
-    this.context.journal.record({
-      type: 'pool',
-      worktree,
-      entry: { state: 'kept', reason, savedAs, isDue: true },
-    });
-  }
-
+  /** Only an engine that schedules calls this, since a command such as `fleet status` must start nothing. */
   retireDue(): void {
     for (const [worktree, entry] of this.context.journal.state.pool) {
       if (entry.state === 'kept' && entry.isDue && !this.isOpenInWindow(worktree))

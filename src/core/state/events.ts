@@ -50,7 +50,7 @@ type MissionEvent =
   /** Without a landing, it left the merge queue. */
   | { type: 'landing'; landing?: Landing }
   /** `tip` is the mission's own last commit, where edits made by hand have moved it. */
-  | { type: 'merged'; commit: string; tip?: string }
+  | { type: 'merged'; commit: string; tip?: string; savedAs?: string }
   | { type: 'published'; publication: MissionRecord['publication'] }
   | { type: 'feedback-sent'; ids: string[] }
   | { type: 'compared'; clashes: MissionRecord['clashes'] };
@@ -122,6 +122,7 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
       return;
     case 'discarded': {
       const record = state.missions.get(event.id);
+      leaveToPool(state, record, event.ref);
       const work = { ...record?.work, tip: event.branchTip };
       if (record && event.ref)
         state.discarded.set(event.id, {
@@ -153,6 +154,7 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
       return;
     default: {
       const record = state.missions.get(event.id);
+      if (event.type === 'merged') leaveToPool(state, record, event.savedAs);
       const changes = record && changesTo(record, event);
       if (record) Object.assign(record, changes, changes?.state && { changedAt: event.at });
       if (event.type === 'run-ended' && record?.ship) {
@@ -165,6 +167,12 @@ export function applyEvent(state: FleetState, event: Dated<JournalEvent>): void 
       }
     }
   }
+}
+
+/** The line that takes a worktree from its mission also makes it due, so that no crash leaves it to nobody. */
+function leaveToPool({ pool }: FleetState, record: MissionRecord | undefined, savedAs?: string): void {
+  if (record?.worktree)
+    pool.set(record.worktree, { state: 'kept', reason: 'it has yet to be removed', savedAs, isDue: true });
 }
 
 /** Puts a mission back in the queue as it was defined. */
