@@ -59,6 +59,8 @@ export class Trial {
   #engineIsUp?: Promise<unknown>;
   #hasReturned = false;
   #hasSmallDisk = false;
+  /** Those whose only line in the journal was torn off. Each is a stray, which goes only when it is named. */
+  readonly #forgottenSpares: string[] = [];
   readonly #disk: string;
   readonly #dice: Dice;
   readonly #gates: Gates;
@@ -156,8 +158,14 @@ export class Trial {
 
   #tearJournal() {
     const journal = join(this.#fleet.folder, JOURNAL);
-    if (this.#dice.below(2)) appendFileSync(journal, '{"at":1,"type":"run-');
-    else truncateSync(journal, Math.max(0, statSync(journal).size - 2 - this.#dice.below(30)));
+    if (this.#dice.below(2)) {
+      appendFileSync(journal, '{"at":1,"type":"run-');
+    } else {
+      const last = this.#fleet.read(JOURNAL).trimEnd().split('\n').at(-1);
+      const spare = /"worktree":"([^"]+)","entry":{"state":"preparing"/.exec(last)?.[1];
+      if (spare) this.#forgottenSpares.push(dirname(spare));
+      truncateSync(journal, Math.max(0, statSync(journal).size - 2 - this.#dice.below(30)));
+    }
     return true;
   }
 
@@ -215,6 +223,7 @@ export class Trial {
       30_000,
     );
     await fleet.ok('clean');
+    for (const stray of this.#forgottenSpares) if (existsSync(stray)) await fleet.ok('clean', stray);
     assert.match(await fleet.git('worktree', 'list'), /^.*\[main\]$/, await fleet.ok('clean', '--dry-run'));
   }
 

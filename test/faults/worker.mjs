@@ -26,7 +26,11 @@ export default ({ pause = 'true' }) =>
       emit({ type: 'session', conversationId: 'only' });
       emit({ type: 'text', text: 'Make three edits' });
       const env = { ...process.env, PAUSE: pause };
-      const [code, killedBy] = await once(spawn('sh', ['-c', WORK, 'worker-agent'], { env, signal, stdio: 'ignore' }), 'exit');
-      if (code !== 0) throw new AgentError(killedBy ? 'died' : 'other', `The agent ended with ${killedBy ?? code}.`);
+      const [code, killedBy] = await once(
+        spawn('sh', ['-c', WORK, 'worker-agent'], { env, signal, stdio: 'ignore' }),
+        'exit',
+      );
+      if (code !== 0)
+        throw new AgentError(killedBy ? 'died' : 'other', `The agent ended with ${killedBy ?? code}.`);
     },
   });
