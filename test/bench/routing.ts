@@ -4,7 +4,7 @@ import { candidate, HOUR, policy, read, record, situation, window } from '../uni
 import { bound, capacity, FIVE_HOURS, simulate, WEEK, workOf } from './routing-week.ts';
 import type { Contender, Plan, Task } from './routing-week.ts';
 
-const [FIRST_SEED, LAST_SEED] = (process.env.SEEDS ?? '0-4').split('-').map(Number);
+const [FIRST_SEED, LAST_SEED] = (process.env.SEEDS ?? '0-24').split('-').map(Number);
 const SEEDS = LAST_SEED - FIRST_SEED + 1;
 const DAY = 24 * 60;
 
