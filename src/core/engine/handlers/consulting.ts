@@ -34,9 +34,9 @@ export const dismiss: Handler<'dismiss'> = async (engine, { id }, token) => {
   const worktree = await exclusively(async () => {
     const record = journal.state.missions.get(id);
     const aside = record && (await setAside(location, record));
-    journal.record({ type: 'discarded', id });
     // It could only read. Should its worktree hold anything even so, the gate before removal keeps that.
     if (aside) await git(location.checkout, ['update-ref', '-d', aside.ref]);
+    journal.record({ type: 'discarded', id });
     if (record?.worktree) pool.retire(record.worktree);
     return record?.worktree;
   });
