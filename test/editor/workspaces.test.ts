@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { write } from '../rig/index.ts';
+import { eventually, write } from '../rig/index.ts';
 import { configFile, useWorkspace } from './workspace.ts';
 
 describe('a multi-root workspace that starts untrusted', () => {
@@ -29,6 +29,15 @@ describe('a multi-root workspace that starts untrusted', () => {
       return join(sandbox.root, 'all.code-workspace');
     },
     { trusted: false },
+  );
+
+  // Now and then code-server gives the extension host no folders on the first load of a workspace file.
+  before(() =>
+    eventually(async () => {
+      const { editor } = workspace;
+      if (await editor.sidebar.getByRole('button', { name: 'Initialize' }).isVisible()) await editor.reload();
+      return editor.row('serve').isVisible();
+    }, "the workspace's folders"),
   );
 
   it('shows each config, and runs nothing', async () => {

@@ -106,7 +106,11 @@ describe('a fleet under faults', () => {
 
   it('ends the agent of a runner that died, and resumes with no edit lost', async () => {
     const { fleet, running, pause } = await startChain();
-    const before = await rig.sandbox.processes();
+    // A probe of the agent is the engine's, and no part of the run.
+    const before = await eventually(async () => {
+      const all = await rig.sandbox.processes();
+      return !all.some(({ command }) => command.includes('probe.js')) && all;
+    }, 'the probe to end');
     await fleet.kill(/runner\.js/);
     await eventually(async () => (await runsOf(fleet, 'A')) === 2);
     const survivors = (await rig.sandbox.processes()).filter(({ pid }) =>
@@ -115,6 +119,7 @@ describe('a fleet under faults', () => {
     assert.deepEqual(
       survivors.map(({ pid }) => pid),
       [running.pid],
+      JSON.stringify(survivors),
     );
     pause.release();
     await expectExit(0, running);
