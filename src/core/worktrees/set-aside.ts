@@ -2,11 +2,12 @@ import { FleetError } from '../errors.ts';
 import { git, tryGit } from '../git/git.ts';
 import { NO_HOOKS } from '../git/hooks.ts';
 import { branchTip, createBranch, isAncestor, resolveCommit, whereCheckedOut } from '../git/refs.ts';
+import { listChanges } from '../git/status.ts';
 import type { FleetLocation } from '../location.ts';
 import type { MissionRecord } from '../state/records.ts';
 import { ensureLinked, isCheckedOut } from './checkout.ts';
 import { savedRef, saveWork } from './snapshots.ts';
-import { listWork } from './work.ts';
+import { withoutLeftovers } from './work.ts';
 
 /** Keeps all of a mission's work under a ref, which it names, and frees the branch for another attempt. */
 export async function setAside(
@@ -21,8 +22,9 @@ export async function setAside(
 
   let hadEdits;
   if (worktree && isCheckedOut(worktree)) {
-    hadEdits = (await listWork(worktree)).length > 0;
-    await saveWork(worktree, ref);
+    const changes = await listChanges(worktree);
+    hadEdits = withoutLeftovers(worktree, changes).length > 0;
+    await saveWork(worktree, ref, changes);
     await git(worktree, [...NO_HOOKS, 'update-ref', '--no-deref', 'HEAD', 'HEAD']);
   } else {
     if (worktree) await tryGit(checkout, ['worktree', 'remove', '--force', worktree]);

@@ -45,9 +45,12 @@ export async function snapshotWork(worktree: string, changes: readonly Change[])
   }
 }
 
-/** Keeps all that is in the worktree under a ref, with no hooks and no signing. Earlier saves stay in its log. */
-export async function saveWork(worktree: string, ref: string): Promise<void> {
-  await keep(worktree, ref, await snapshotWork(worktree, await listChanges(worktree)));
+/**
+ * Keeps all that is in the worktree under a ref, with no hooks and no signing. Earlier saves stay in its log.
+ * A caller that has just listed its changes passes them as `known`.
+ */
+export async function saveWork(worktree: string, ref: string, known?: readonly Change[]): Promise<void> {
+  await keep(worktree, ref, await snapshotWork(worktree, known ?? (await listChanges(worktree))));
 }
 
 /** For a worktree that is about to go. Its mission may have saved newer work under `savedAs` since. */
