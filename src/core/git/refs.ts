@@ -45,29 +45,14 @@ export async function whereCheckedOut(cwd: string, branch: string): Promise<stri
   return (found.startsWith(`${ref} `) && found.slice(ref.length + 1)) || undefined;
 }
 
-/** Fails, rather than moves the branch, when the name is taken. */
-export async function tryCreateBranch(
-  cwd: string,
-  branch: string,
-  commit: string,
-): Promise<string | undefined> {
-  const { ok, stderr } = await tryGit(cwd, [
-    'update-ref',
-    '-m',
-    'fleet: start',
-    `refs/heads/${branch}`,
-    commit,
-    '',
-  ]);
-  return ok ? undefined : stderr;
-}
-
-/** Takes the first of the names that is free, and gives it. */
+/** Takes the first of the names that is free, and gives it. It never moves a branch that exists. */
 export async function createBranch(cwd: string, names: readonly string[], commit: string): Promise<string> {
   let refusal: string | undefined;
   for (const name of names) {
-    refusal = await tryCreateBranch(cwd, name, commit);
-    if (refusal === undefined) return name;
+    const create = ['update-ref', '-m', 'fleet: start', `refs/heads/${name}`, commit, ''];
+    const { ok, stderr } = await tryGit(cwd, create);
+    if (ok) return name;
+    refusal = stderr;
   }
   throw new FleetError(`git cannot create the branch ${names[0]}: ${refusal}`);
 }
