@@ -71,7 +71,7 @@ async function select(
 }
 
 function matcher({ prefix, patterns }: IncludeList): (path: string) => boolean {
-  const rules = ignore.default({ ignorecase: false, allowRelativePaths: true }).add(patterns);
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
   return (path) => path !== prefix && path.startsWith(prefix) && rules.ignores(path.slice(prefix.length));
 }
 
