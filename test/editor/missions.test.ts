@@ -227,11 +227,8 @@ describe('working with a mission in the editor', () => {
     await eventually(async () => (await fromEnd()) < 4, 'the view to follow');
     assert.ok((await lines())[0] > 0, 'the start has been dropped');
 
-    // The key's scrolling is animated, and a draw of the last output can cut it short.
-    await eventually(async () => {
-      await log.press('Home');
-      return log.evaluate((element) => element.scrollTop === 0);
-    }, 'the view to reach the top');
+    await log.press('Home');
+    await eventually(() => log.evaluate((element) => element.scrollTop === 0), 'the view to reach the top');
     pause.release();
     await log.locator('.markdown', { hasText: 'The very end.' }).waitFor();
     assert.equal(await log.evaluate((element) => element.scrollTop), 0);

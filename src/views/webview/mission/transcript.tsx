@@ -57,7 +57,9 @@ export function Transcript({
   const heightBefore = following ? 0 : (scroller.current?.scrollHeight ?? 0);
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (element && !following) element.scrollTop += element.scrollHeight - heightBefore;
+    const added = element && !following && element.scrollHeight - heightBefore;
+    // Even a move by nothing would cancel the user's own scrolling.
+    if (added) element.scrollTop += added;
   }, [entries[undrawn]?.key]);
   const error = reading.error ?? earlier.error;
 

@@ -7,6 +7,8 @@ interface Following {
   setFollowing: (following: boolean) => void;
 }
 
+const KEYS_UP = ['ArrowUp', 'PageUp', 'Home'];
+
 /** Keeps a scroller at its end as its content grows, until the user scrolls up or opens something in it. */
 export function useFollowing(onChange: (following: boolean) => void): Following {
   const scroller = useRef<HTMLDivElement>(null);
@@ -34,11 +36,12 @@ export function useFollowing(onChange: (following: boolean) => void): Following 
       else if (element.scrollTop < state.top) setFollowing(false);
       state.top = element.scrollTop;
     });
-    // A wheel's scrolling is animated, and fast output would cancel it before it had moved.
-    const onWheel = ({ deltaY }: WheelEvent): void => {
-      if (deltaY < 0 && element.scrollTop > 0) setFollowing(false);
+    // A wheel's or a key's scrolling is animated, and fast output would cancel it before it had moved.
+    const onInput = (goesUp: boolean): void => {
+      if (goesUp && element.scrollTop > 0) setFollowing(false);
     };
-    element.addEventListener('wheel', onWheel, { passive: true });
+    element.addEventListener('wheel', ({ deltaY }) => onInput(deltaY < 0), { passive: true });
+    element.addEventListener('keydown', ({ key }) => onInput(KEYS_UP.includes(key)));
     element.addEventListener('click', ({ target }) => {
       if (target instanceof Element && target.closest('summary, .diff > button')) setFollowing(false);
     });
