@@ -12,7 +12,7 @@ export interface Change {
   unstaged: boolean;
 }
 
-export async function listChanges(worktree: string): Promise<Change[]> {
+export async function listChanges(worktree: string, pathspecs: readonly string[] = []): Promise<Change[]> {
   const entries = await gitList(worktree, [
     'status',
     '--porcelain',
@@ -20,6 +20,8 @@ export async function listChanges(worktree: string): Promise<Change[]> {
     '--untracked-files=all',
     '--ignore-submodules=none',
     '--no-renames',
+    '--',
+    ...pathspecs,
   ]);
   return entries.map((entry) => ({
     path: entry.slice(3),

@@ -9,18 +9,27 @@ import { ensureLinked, isCheckedOut } from '../worktrees/checkout.ts';
 import { noteCopiedSecrets } from '../worktrees/include.ts';
 import { listWork, stage } from '../worktrees/work.ts';
 import type { Contribution } from './combine.ts';
-import { objectionTo } from './inspect.ts';
+import { changedFiles, objectionTo } from './inspect.ts';
 import type { Candidate } from './protocol.ts';
 
 /** A candidate whose branch holds all of its work, and nothing that must stay out of the target. */
-export type Vetted = Candidate & Contribution & { id: string };
+export type Vetted = Candidate & Contribution & { id: string; files: string[] };
 
-/** Throws a FleetError that says why the mission cannot land. `startupFiles` are those of all agents. */
+/** What all candidates of a batch are judged against. */
+interface Standards {
+  /** The target's tip. */
+  target: string;
+  /** What `.worktreeinclude` matches now. */
+  included: readonly string[];
+  /** Those of all agents. */
+  startupFiles: () => Promise<string[]>;
+}
+
+/** Throws a FleetError that says why the mission cannot land. */
 export async function vet(
   job: Job,
   candidate: Candidate,
-  target: string,
-  startupFiles: () => Promise<string[]>,
+  { target, included, startupFiles }: Standards,
 ): Promise<Vetted> {
   const { checkout } = job.location;
   const { mission, worktree, work, landing, whole } = candidate;
@@ -38,9 +47,12 @@ export async function vet(
     landing.by === 'auto' || landing.mends > 0
       ? ['**/.fleet/**', '**/.worktreeinclude', ...(await startupFiles()), ...(work.startupFiles ?? [])]
       : [];
-  const objection = await objectionTo(job.location, target, { base, tip, whole, worktree, guarded });
+  const [objection, files] = await Promise.all([
+    objectionTo(checkout, target, { base, tip, whole, worktree, included, guarded }),
+    changedFiles(checkout, base, tip),
+  ]);
   if (objection) throw new FleetError(objection);
-  return { ...candidate, id: mission.id, base, tip };
+  return { ...candidate, id: mission.id, base, tip, files };
 }
 
 /** What the user changed in the worktree after the mission was done lands with it. */

@@ -2,15 +2,15 @@ import { listSome } from '../format.ts';
 import { gitList, tryGit } from '../git/git.ts';
 import { withNewMarkers } from '../git/markers.ts';
 import { guardPathspecs } from '../git/pathspecs.ts';
-import type { FleetLocation } from '../location.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
-import { listIncluded } from '../worktrees/include-list.ts';
 import { readStamp } from '../worktrees/stamp.ts';
 import { submodulesWithWork } from '../worktrees/submodules.ts';
 import type { Contribution } from './combine.ts';
 
 export interface Inspection extends Contribution {
   worktree?: string;
+  /** The files of the user's checkout that `.worktreeinclude` matches now. */
+  included: readonly string[];
   /** Globs of files whose change only a person may merge. Empty when a person asked for the merge. */
   guarded: readonly string[];
 }
@@ -37,16 +37,15 @@ export function changedFiles(
 
 /** Says why a mission's work must not leave its branch as it is, if there is a reason. */
 export async function objectionTo(
-  location: FleetLocation,
+  checkout: string,
   target: string,
   work: Inspection,
 ): Promise<string | undefined> {
-  const { checkout } = location;
   const { tip, worktree, guarded } = work;
   const base = work.whole ? (await tryGit(checkout, ['merge-base', target, tip])).stdout : work.base;
   if (!base) return 'It shares no history with the target. If this is a shallow clone, deepen it.';
 
-  const copies = await committedCopies(location, target, work);
+  const copies = await committedCopies(checkout, target, work);
   if (copies.length > 0) {
     return `Its commits hold files that .worktreeinclude copied in: ${listSome(copies)}. Rewrite the branch without them.`;
   }
@@ -68,11 +67,11 @@ export async function objectionTo(
 
 /** The worktree that got the copies may be gone, and the list may have changed since, so both are asked. */
 async function committedCopies(
-  location: FleetLocation,
+  checkout: string,
   target: string,
-  { tip, worktree }: Inspection,
+  { tip, worktree, included }: Inspection,
 ): Promise<string[]> {
-  const committed = async (paths: string[], ...filter: string[]): Promise<string[]> => {
+  const committed = async (paths: readonly string[], ...filter: string[]): Promise<string[]> => {
     if (paths.length === 0) return [];
     const input = [tip, `^${target}`, '--', ...paths.map((path) => `:(literal)${path}`), ''].join('\n');
     const namesOnly = [
@@ -84,11 +83,11 @@ async function committedCopies(
       '--no-renames',
     ];
     const everyCommit = ['--full-history', '--root', '--diff-merges=combined', '--stdin'];
-    return gitList(location.checkout, ['log', ...namesOnly, ...filter, ...everyCommit], { input });
+    return gitList(checkout, ['log', ...namesOnly, ...filter, ...everyCommit], { input });
   };
   const stamped = await committed(Object.keys((worktree && readStamp(worktree)?.included) ?? {}));
   // The user's checkout may ignore a file that the target tracks, and a change to that is no copy.
-  const listed = await committed(await listIncluded(location), '--diff-filter=A');
+  const listed = await committed(included, '--diff-filter=A');
   return [...new Set([...stamped, ...listed])];
 }
 

@@ -12,9 +12,9 @@ import { commitLimit } from '../runner/time-limits.ts';
 import { missionTrailer } from '../state/brief.ts';
 import { appendToTranscript } from '../state/transcript-writer.ts';
 import { transcriptPath } from '../state/transcript.ts';
+import { listIncluded } from '../worktrees/include-list.ts';
 import { vet, type Vetted } from './candidates.ts';
 import { combine } from './combine.ts';
-import { changedFiles } from './inspect.ts';
 import type { LandingSpec, Verdict } from './protocol.ts';
 import { inTheWay, Target } from './target.ts';
 
@@ -43,23 +43,33 @@ export class Lander {
   }
 
   async landAll(): Promise<Ending> {
-    const [tip, inUse] = await Promise.all([this.target.tip(), this.target.filesInUse()]);
+    await this.land(await this.withoutBlocked(await this.vetAll()));
+    return { state: 'done' };
+  }
+
+  private async vetAll(): Promise<Vetted[]> {
+    const [target, included] = await Promise.all([this.target.tip(), listIncluded(this.job.location)]);
     const batch: Vetted[] = [];
     for (const candidate of this.spec.candidates) {
       try {
-        const vetted = await vet(this.job, candidate, tip, this.startupFiles);
-        const files = inUse.size > 0 ? await changedFiles(this.checkout, vetted.base, vetted.tip) : [];
-        const overlap = files.filter((file) => inUse.has(file));
-        if (overlap.length > 0) throw new FleetError(inTheWay(overlap));
-        batch.push(vetted);
+        batch.push(await vet(this.job, candidate, { target, included, startupFiles: this.startupFiles }));
       } catch (error) {
         this.job.signal.throwIfAborted();
         if (!(error instanceof FleetError)) throw error;
         this.judge(candidate.mission.id, { kind: 'blocked', reason: error.message });
       }
     }
-    await this.land(batch);
-    return { state: 'done' };
+    return batch;
+  }
+
+  /** Leaves out each mission that would overwrite the user's uncommitted changes, before any time goes on verify. */
+  private async withoutBlocked(batch: readonly Vetted[]): Promise<Vetted[]> {
+    const inUse = new Set(await this.target.filesInUse(batch.flatMap(({ files }) => files)));
+    return batch.filter(({ id, files }) => {
+      const overlap = files.filter((file) => inUse.has(file));
+      if (overlap.length > 0) this.judge(id, { kind: 'blocked', reason: inTheWay(overlap) });
+      return overlap.length === 0;
+    });
   }
 
   private async land(batch: readonly Vetted[]): Promise<void> {

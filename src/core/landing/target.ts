@@ -7,6 +7,9 @@ import { branchTip, isAncestor, readHead, whereCheckedOut } from '../git/refs.ts
 import { listChanges, operationUnderWay } from '../git/status.ts';
 import { withoutMarkers } from '../process/environment.ts';
 
+/** Naming the files spares git a look at all others, but a command line holds only so many. */
+const MOST_PATHSPECS = 100;
+
 /** The branch that work lands on. It is the user's, so every step first makes sure that it is safe. */
 export class Target {
   constructor(
@@ -24,10 +27,13 @@ export class Target {
     return tip;
   }
 
-  /** The files with uncommitted changes where the branch is checked out. */
-  async filesInUse(): Promise<Set<string>> {
-    const holder = await this.holder();
-    return new Set(holder ? (await listChanges(holder)).map(({ path }) => path) : []);
+  /** Those of the files that have uncommitted changes where the branch is checked out. */
+  async filesInUse(files: readonly string[]): Promise<string[]> {
+    const holder = files.length > 0 && (await this.holder());
+    if (!holder) return [];
+    const only = files.length <= MOST_PATHSPECS ? files.map((file) => `:(literal)${file}`) : [];
+    const changed = new Set((await listChanges(holder, only)).map(({ path }) => path));
+    return files.filter((file) => changed.has(file));
   }
 
   /** Says 'moved-on' if the branch is no longer at `from`, and otherwise why it did not move, if it did not. */

@@ -3,6 +3,7 @@ import { branchTip, isAncestor } from '../git/refs.ts';
 import { vet } from '../landing/candidates.ts';
 import { objectionTo } from '../landing/inspect.ts';
 import type { Job } from '../runner/job.ts';
+import { listIncluded } from '../worktrees/include-list.ts';
 import { describeMission } from './describe.ts';
 import { checksOf, remarksOn } from './feedback.ts';
 import type { Description, Details, GitHub } from './github.ts';
@@ -90,8 +91,9 @@ export class Courier {
     const { task, landing, work } = this.parcel;
     if (task !== 'merge' || !landing) return (await branchTip(this.checkout, this.branch)) ?? this.verified;
     const { job, startupFiles } = this.round;
-    const against = work.base ?? this.verified;
-    return (await vet(job, { ...this.parcel, landing }, against, startupFiles)).tip;
+    const target = work.base ?? this.verified;
+    const included = await listIncluded(job.location);
+    return (await vet(job, { ...this.parcel, landing }, { target, included, startupFiles })).tip;
   }
 
   private async offer(known?: Details): Promise<Details> {
@@ -116,8 +118,10 @@ export class Courier {
   private async push(): Promise<void> {
     const { work, whole, worktree, replaces } = this.parcel;
     const contribution = { base: work.base ?? this.verified, tip: this.verified, whole, worktree };
-    const objection = await objectionTo(this.round.job.location, await this.upstream(), {
+    const { location } = this.round.job;
+    const objection = await objectionTo(location.checkout, await this.upstream(), {
       ...contribution,
+      included: await listIncluded(location),
       guarded: [],
     });
     if (objection) throw new FleetError(objection);

@@ -72,7 +72,7 @@ describe("git, with the user's settings", () => {
     const target = commit({ a: '' });
     git('switch', '--quiet', '--orphan', 'other');
     const tip = commit({ b: '' });
-    const work = { base: tip, tip, whole: true, guarded: [] };
+    const work = { base: tip, tip, whole: true, included: [], guarded: [] };
     assert.match(await objectionTo(scratch.root, target, work), /shares no history/);
   });
 
