@@ -6,10 +6,12 @@ import { smallRepository } from './repositories.ts';
 
 /** Long enough to fill the panel, and for the runners to be past their start. */
 const WARM_UP_MS = 8000;
-const SAMPLE_MS = 10_000;
+const LOUD_SAMPLE_MS = 10_000;
+/** For 500 lines, so that the 99th percentile is not simply the slowest. */
+const QUIET_SAMPLE_MS = 50_000;
 
 /** Runs in the panel. Each line that the talker says holds the time at which it said it, and counts once. */
-const WATCH_PAINTS = `new Promise((resolve) => {
+const watchPaints = (sampleMs: number) => `new Promise((resolve) => {
   const delays = [];
   let newest = Date.now() + ${WARM_UP_MS};
   const observer = new MutationObserver((changes) => {
@@ -19,7 +21,7 @@ const WATCH_PAINTS = `new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(() => delays.push(...times.map((time) => Date.now() - time))));
   });
   observer.observe(document.body, { childList: true, characterData: true, subtree: true });
-  setTimeout(() => (observer.disconnect(), resolve(delays)), ${WARM_UP_MS + SAMPLE_MS});
+  setTimeout(() => (observer.disconnect(), resolve(delays)), ${WARM_UP_MS + sampleMs});
 })`;
 
 const QUIET = 'One quiet mission';
@@ -41,32 +43,34 @@ export function run(): Promise<void> {
     const editor = await launchEditor(bench.sandbox, fleet.folder);
 
     /** Gives the delay of each line of the first mission. */
-    const streaming = (missions: { id: string }[]) => async (): Promise<number[]> => {
+    const streaming = (missions: { id: string }[], sampleMs: number) => async () => {
       const ids = missions.map(({ id }) => id);
       const running = fleet.start('run', ...ids);
       for (const id of ids) await editor.waitForState(id, 'running');
       const panel = await editor.open(ids[0]);
-      const delays = await panel.locator('body').evaluate(new Function(`return ${WATCH_PAINTS}`));
+      const delays: number[] = await panel
+        .locator('body')
+        .evaluate(new Function(`return ${watchPaints(sampleMs)}`));
       await fleet.ok('stop', ...ids);
       await running;
-      return delays;
+      return { delays, perSecond: (1000 * delays.length) / sampleMs };
     };
     const sides = {
-      [QUIET]: streaming(quiet),
-      'The same, beside eight loud ones': streaming([...quiet, ...prose]),
-      'One of eight, prose': streaming(prose),
-      'One of eight, tool calls': streaming(tools),
+      [QUIET]: streaming(quiet, QUIET_SAMPLE_MS),
+      'The same, beside eight loud ones': streaming([...quiet, ...prose], QUIET_SAMPLE_MS),
+      'One of eight, prose': streaming(prose, LOUD_SAMPLE_MS),
+      'One of eight, tool calls': streaming(tools, LOUD_SAMPLE_MS),
     };
     const samples = await alternate(sides);
     await editor.quit();
 
-    const at = (share: number, side: string) => samples[side].map((delays) => percentile(delays, share));
+    const at = (share: number, side: string) => samples[side].map(({ delays }) => percentile(delays, share));
     printTable(
       ['Open in the panel', 'Lines painted', 'Event to paint, median', '99th percentile', 'Against quiet'],
       ...Object.keys(sides).map((side) => [
         side,
         spread(
-          samples[side].map(({ length }) => length / (SAMPLE_MS / 1000)),
+          samples[side].map(({ perSecond }) => perSecond),
           'a second',
         ),
         spread(at(0.5, side)),
