@@ -117,6 +117,87 @@ describe('spares and recycling', () => {
     });
   }
 
+  it('keeps the setup of a worktree that a mission made, unless that ran on unmerged work', async () => {
+    // The spare is held up, so each mission makes a worktree of its own.
+    const setup = `until [ -n "$FLEET_MISSION_ID" -o -e "$HOME/go" ]; do sleep 0.05; done
+      mkdir -p deps; echo "\${FLEET_MISSION_ID:-spare}" > deps/made-for`;
+    const missions = [mission('A', 'echo > a'), { ...mission('B', 'echo > b'), depends: ['A'] }];
+    const config = (spares) => ({ worktree: { setup, setup_inputs: ['lock.txt'], spares }, missions });
+    const fleet = await rig.fleet(config(1), FILES);
+    await fleet.ok('run', 'A', 'B', '--anyway');
+    const used = (await fleet.status()).missions.map(({ worktree }) => worktree);
+    const madeFor = () => used.map((it) => readFileSync(join(it, 'deps/made-for'), 'utf8').trim());
+    assert.deepEqual(madeFor(), ['A', 'B']);
+
+    writeFileSync(inHome('go'), '');
+    fleet.configure({ ships: [rig.ship()], ...config(3) });
+    await fleet.ok('merge', 'A', 'B').then(rig.quiet);
+    assert.deepEqual(madeFor(), ['A', 'spare']);
+  });
+
+  it('gives a mission a new copy of a file that the user edited in its spare, and keeps the edit', async () => {
+    const missions = ['A', 'B'].map((id) => mission(id, `cp .env ${id}.txt`));
+    const fleet = await rig.fleet(
+      { worktree: { spares: 0 }, missions },
+      { ...FILES, '.worktreeinclude': '.env\n' },
+    );
+    fleet.write({ '.env': 'MODE=usual\n' });
+    await fleet.ok('run', 'A').then(rig.quiet);
+    const { worktree: used } = await fleet.mission('A');
+    fleet.configure({ ships: [rig.ship()], worktree: { spares: 1 }, missions });
+    await fleet.ok('merge', 'A').then(rig.quiet);
+    rig.sandbox.write(used, { '.env': 'MODE=from an old tab\n' });
+    await fleet.ok('run', 'B');
+
+    const { worktree, warnings } = await fleet.mission('B');
+    assert.equal(worktree, used);
+    assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'MODE=usual');
+    const [, folder] = /which are in (\S+)/.exec(warnings[0]);
+    assert.equal(readFileSync(join(folder, '.env'), 'utf8'), 'MODE=from an old tab\n');
+  });
+
+  it("makes a spare at low priority, which on Linux is its session's too", async () => {
+    const setup = `test -n "$FLEET_MISSION_ID" || { nice; cat /proc/self/autogroup || true; } > "$HOME/nice"`;
+    const fleet = await rig.fleet({ worktree: { setup, spares: 1 }, missions: [mission('A', 'echo > a')] });
+    await fleet.ok('run').then(rig.quiet);
+    const expected = existsSync('/proc/self/autogroup') ? /^1\d\n.* nice 1\d\n$/ : /^1\d\n$/;
+    assert.match(readFileSync(inHome('nice'), 'utf8'), expected);
+  });
+
+  describe('with a setup that adds to a copied file', () => {
+    const setup = `echo "PORT=$FLEET_PORT" >> .env; ${SETUP}`;
+    const seeing = (id) => mission(id, `cp .env ${id}.txt`);
+    async function withSpare(more = {}) {
+      const worktree = { setup, setup_inputs: ['lock.txt'], spares: 1 };
+      const missions = ['A', 'B', 'C'].map(seeing);
+      const files = { ...FILES, '.worktreeinclude': '.env\n' };
+      const fleet = await rig.fleet({ worktree, missions, ...more }, files);
+      fleet.write({ '.env': 'KEY=old\n' });
+      await fleet.ok('run', 'A').then(rig.quiet);
+      return fleet;
+    }
+
+    it('gives a mission the copy of today, with the addition', async () => {
+      const fleet = await withSpare();
+      fleet.write({ '.env': 'KEY=new\n' });
+      await fleet.ok('run', 'B');
+      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=new\nPORT=20020');
+    });
+
+    it('makes the addition again after recycling', async () => {
+      const fleet = await withSpare({ merge: { mode: 'auto' } });
+      for (const id of ['B', 'C']) {
+        await fleet.ok('run', id).then(rig.quiet);
+        assert.match(fleet.read(`${id}.txt`), /^KEY=old\nPORT=\d+\n$/);
+      }
+      const { missions } = await fleet.status();
+      assert.deepEqual(
+        missions.flatMap(({ warnings = [] }) => warnings),
+        [],
+      );
+    });
+  });
+
   it('runs a setup again that makes nothing inside the worktree', async () => {
     const { merge } = await mergeFromSpare(['echo used > "$HOME/db-$FLEET_PORT"'], {
       setup: 'echo clean > "$HOME/db-$FLEET_PORT"',

@@ -7,7 +7,14 @@ import { clearStaleLocks } from '../worktrees/checkout.ts';
 import { readStamp, reserveWorktree } from '../worktrees/stamp.ts';
 import type { EngineContext } from './context.ts';
 import { JobHandle } from './job-handle.ts';
-import { holdForSpares, takeStock, withoutWorktree, type Stock } from './stock.ts';
+import {
+  canUseSpare,
+  holdForSpares,
+  recyclesAtOnce,
+  takeStock,
+  withoutWorktree,
+  type Stock,
+} from './stock.ts';
 
 type Chore = Extract<PoolEntry, { job: JobRef }>;
 
@@ -26,14 +33,13 @@ export class Pool {
   /** A mission's own worktree if that is still there; otherwise a spare, or the place for a new one. */
   worktreeFor({ worktree: own, work }: MissionRecord): string {
     if (own && this.isOurs(own)) return own;
-    // A runner takes a checkout for the mission's own once that has a branch, so a spare would not do.
-    const spares = work.branch ? [] : this.stock().ready;
+    const spares = canUseSpare(work) ? this.stock().ready : [];
     return spares.find((spare) => this.isOurs(spare)) ?? this.reserve();
   }
 
   holdForSpares(decisions: ReadonlyMap<string, Decision>): Map<string, Decision> {
     const { journal, source } = this.context;
-    return holdForSpares(decisions, journal.state, this.stock(), source.config.worktree, Date.now());
+    return holdForSpares(decisions, journal.state, this.stock(), source.settings, Date.now());
   }
 
   /** Starts on the worktrees that are due at once, if a mission could use one. */
@@ -48,8 +54,7 @@ export class Pool {
 
     const { surplus, toMake } = this.stock();
     for (const worktree of surplus) this.retire(worktree);
-    for (let made = 0; made < toMake; made++)
-      this.start({ kind: 'spare', worktree: this.reserve(), ...this.spareOrders() });
+    for (let made = 0; made < toMake; made++) this.makeSpare();
   }
 
   /** Removes or recycles a worktree in the background, unless something in it would be lost. */
@@ -107,6 +112,14 @@ export class Pool {
   private stock(): Stock {
     const { journal, source } = this.context;
     return takeStock(journal.state, source.config.worktree.spares, availableParallelism());
+  }
+
+  private makeSpare(): void {
+    const { settings, isUrgent } = this.spareOrders();
+    // Recycling the worktrees of those that run now serves the queue sooner, and needs the machine for that.
+    const running = [...this.context.journal.state.missions.values()].filter(({ run }) => run);
+    const givesWay = recyclesAtOnce(running, settings);
+    this.start({ kind: 'spare', worktree: this.reserve(), settings, isUrgent: isUrgent && !givesWay });
   }
 
   private spareOrders(): SpareOrders {

@@ -1,6 +1,13 @@
-import type { Config } from '../config/types.ts';
 import type { Decision } from '../routing/scheduler.ts';
-import { isMerging, type FleetState, type MissionRecord, type PoolEntry } from '../state/records.ts';
+import { checkOf } from '../runner/checks.ts';
+import type { Settings } from '../runner/protocol.ts';
+import {
+  isMerging,
+  type FleetState,
+  type MissionRecord,
+  type PoolEntry,
+  type Work,
+} from '../state/records.ts';
 
 /** How a fleet stands for spare worktrees, and what follows from that. */
 export interface Stock {
@@ -25,7 +32,7 @@ export function takeStock({ pool, missions, hasRun }: FleetState, spares: number
   const records = [...missions.values()];
   const needed = records.filter((record) => record.state === 'queued' && wantsSpare(record)).length;
   // Recycling takes a fraction of the work of a new worktree, so those in the merge queue count.
-  const returning = records.filter((record) => record.worktree && isMerging(record)).length;
+  const returning = records.filter(returnsWorktree).length;
   const lack = spares - ready.length - preparing.length - recycling.length - returning;
   // One that a queued mission will take is not thrown away.
   const most = spares + Math.min(needed, spares);
@@ -41,21 +48,21 @@ export function takeStock({ pool, missions, hasRun }: FleetState, spares: number
 
 /** A spare that takes much longer than the last one did may have hung. */
 const PATIENCE_MS = { least: 30_000, first: 60_000, most: 300_000 };
+/** What a new spare is taken to cost until one has been timed. */
+const ASSUMED_SPARE_MS = 5000;
 
 /** Has missions that could start wait for the spares that are under way, rather than do the same work again. */
 export function holdForSpares(
   decisions: ReadonlyMap<string, Decision>,
   state: FleetState,
   stock: Stock,
-  { setup, setup_inputs: inputs }: Config['worktree'],
+  settings: Settings,
   now: number,
 ): Map<string, Decision> {
-  const { least, first, most } = PATIENCE_MS;
-  const patience = state.spareMs === undefined ? first : Math.min(Math.max(3 * state.spareMs, least), most);
-  const deadlines = stock.coming
-    .flatMap((worktree) => state.pool.get(worktree) ?? [])
-    .flatMap((entry) => ('job' in entry && entry.setup === setup ? (entry.since ?? 0) + patience : []))
-    .filter((deadline) => deadline > now);
+  const { setup, setup_inputs: inputs } = settings.worktree;
+  const deadlines = [...spareDeadlines(state, stock, setup), ...mergeDeadlines(state, settings)].filter(
+    (deadline) => deadline > now,
+  );
 
   const held = new Map(decisions);
   for (const id of withoutWorktree(decisions, state, stock)) {
@@ -66,6 +73,30 @@ export function holdForSpares(
     if (until) held.set(id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until });
   }
   return held;
+}
+
+/** Until when each spare that is being made or recycled is worth waiting for. */
+function spareDeadlines({ pool, spareMs }: FleetState, { coming }: Stock, setup?: string): number[] {
+  const { least, first, most } = PATIENCE_MS;
+  const patience = spareMs === undefined ? first : Math.min(Math.max(3 * spareMs, least), most);
+  return coming
+    .flatMap((worktree) => pool.get(worktree) ?? [])
+    .flatMap((entry) => ('job' in entry && entry.setup === setup ? (entry.since ?? 0) + patience : []));
+}
+
+/** The same for missions that have just finished. Their wait costs no more than a new worktree would. */
+function mergeDeadlines(state: FleetState, settings: Settings): number[] {
+  const merging = [...state.missions.values()].filter(returnsWorktree);
+  const patience = state.spareMs ?? ASSUMED_SPARE_MS;
+  return recyclesAtOnce(merging, settings) ? merging.map(({ changedAt }) => changedAt + patience) : [];
+}
+
+/** Whether the worktrees of these missions come back, still set up, moments after each has finished. */
+export function recyclesAtOnce(records: readonly MissionRecord[], settings: Settings): boolean {
+  const { spares, setup, setup_inputs: inputs, teardown } = settings.worktree;
+  const keepsSetup = spares > 0 && !!setup && inputs.length > 0 && !teardown;
+  const landsAtOnce = ({ mission, adHoc }: MissionRecord): boolean => !adHoc && !checkOf(settings, mission);
+  return keepsSetup && settings.merge.mode === 'auto' && records.length > 0 && records.every(landsAtOnce);
 }
 
 /** The missions that could start now, but for which neither a worktree of their own nor a spare is ready. */
@@ -79,6 +110,15 @@ export function withoutWorktree(
     .slice(ready.length);
 }
 
+function returnsWorktree(record: MissionRecord): boolean {
+  return record.state === 'done' && record.worktree !== undefined && isMerging(record);
+}
+
 function wantsSpare(record: MissionRecord | undefined): boolean {
-  return !record?.worktree && !record?.work.branch;
+  return record !== undefined && !record.worktree && canUseSpare(record.work);
+}
+
+/** Once a mission has a branch, its runner takes any checkout that it is given for the mission's own. */
+export function canUseSpare({ branch }: Work): boolean {
+  return !branch;
 }

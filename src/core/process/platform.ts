@@ -1,7 +1,10 @@
 import { execFile, type ChildProcess } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { constants, getPriority, setPriority } from 'node:os';
 import { win32 } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { hasCode } from '../errors.ts';
 
 /** A pid alone may have been given to another process since. With the start time it names one process. */
 export interface ProcessId {
@@ -30,15 +33,18 @@ interface Platform {
   locate(program: string): string;
   /** Signals a child. Windows has no signal that a launcher could pass on, so there its whole tree is ended. */
   kill(child: Killable, signal: NodeJS.Signals): void;
+  /** Has this process, which leads a session of its own, and its children give way to other work. */
+  lowerPriority(): Promise<void>;
   /** A command that holds off idle sleep until its input closes or it is ended. */
   keepAwake: readonly [string, ...string[]];
   gitOptions?: readonly string[];
 }
 
-const posix: Pick<Platform, 'isPosix' | 'locate' | 'kill'> = {
+const posix: Pick<Platform, 'isPosix' | 'locate' | 'kill' | 'lowerPriority'> = {
   isPosix: true,
   locate: (program) => program,
   kill: (child, signal) => void child.kill(signal),
+  lowerPriority: beNice,
 };
 
 const linux: Platform = {
@@ -57,6 +63,7 @@ const linux: Platform = {
     ),
   listWorkingFolders: () =>
     Promise.resolve(linuxPids().map((pid) => ({ pid, folder: readProc(pid, 'cwd', readlinkSync) }))),
+  lowerPriority: () => beNice().then(lowerSessionPriority),
   keepAwake: ['systemd-inhibit', '--what=idle', '--who=Fleet', '--why=Missions are queued', 'cat'],
 };
 
@@ -108,6 +115,7 @@ const windows: Platform = {
       child.kill(signal),
     );
   },
+  lowerPriority: beNice,
   // Windows itself refuses to remove a folder that a process works in.
   listWorkingFolders: () => Promise.resolve([]),
   // A worktree's paths are longer than the checkout's, and may pass 260 characters.
@@ -119,6 +127,21 @@ const windows: Platform = {
 };
 
 export const platform = process.platform === 'linux' ? linux : process.platform === 'win32' ? windows : macos;
+
+function beNice(): Promise<void> {
+  // A process that is nicer already may not go back.
+  return Promise.resolve(setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL)));
+}
+
+/** With autogroups, Linux shares the CPU evenly between sessions, however nice their processes are. */
+async function lowerSessionPriority(): Promise<void> {
+  try {
+    writeFileSync('/proc/self/autogroup', String(getPriority()));
+  } catch (error) {
+    // The whole system gets ten such writes a second. Any other error means that it has no autogroups.
+    if (hasCode(error, 'EAGAIN')) await sleep(100).then(lowerSessionPriority);
+  }
+}
 
 function linuxPids(): number[] {
   return readdirSync('/proc').map(Number).filter(Boolean);

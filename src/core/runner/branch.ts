@@ -1,16 +1,11 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { safeName } from '../files.ts';
-import { listSome } from '../format.ts';
 import { branchTip, createBranch } from '../git/refs.ts';
 import type { Origin } from '../state/records.ts';
 import { attach, checkOut, isCheckedOut, refuseIfCheckedOut } from '../worktrees/checkout.ts';
-import { updateStamp } from '../worktrees/stamp.ts';
-import { savedRef, saveWork } from '../worktrees/snapshots.ts';
-import { isNestedRepository, listWork } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
 import { findFoundation, mergeCleanHeads } from './foundation.ts';
+import { setStrayEditsAside } from './stray-edits.ts';
 
 const NAMES_TO_TRY = 50;
 
@@ -24,7 +19,7 @@ export async function startBranch(run: RunContext): Promise<string> {
   const existing = mission.branch && (await tipToContinue(checkout, mission.branch, origin));
   const [start = '', ...toMerge] = existing ? [existing, ...heads] : await mergeCleanHeads(run, heads);
 
-  if (spec.isUsedPath) await setStrayEditsAside(run);
+  if (spec.isUsedPath && isCheckedOut(worktree)) await setStrayEditsAside(run);
   run.warn(...(await checkOut(location, worktree, start, { signal: job.signal })));
   const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));
@@ -39,22 +34,6 @@ export async function startBranch(run: RunContext): Promise<string> {
     base: toMerge.length > 0 ? undefined : start,
   });
   return branch;
-}
-
-/** A tab that was left open on an earlier mission's file saves into the spare that now has its path. */
-async function setStrayEditsAside(run: RunContext): Promise<void> {
-  const { worktree, key } = run.spec;
-  const edits = isCheckedOut(worktree)
-    ? (await listWork(worktree)).filter((it) => !isNestedRepository(it))
-    : [];
-  if (edits.length === 0) return;
-  const ref = savedRef(`before-${key}`);
-  await saveWork(worktree, ref);
-  updateStamp(worktree, { checkedOut: false, setup: undefined });
-  for (const { path, untracked } of edits) if (untracked) rmSync(join(worktree, path));
-  run.warn(
-    `Its spare worktree had changes, which are now only in ${ref}: ${listSome(edits.map(({ path }) => path))}`,
-  );
 }
 
 /** For a mission whose agent has not begun: the user may have committed a fix for whatever stopped it. */

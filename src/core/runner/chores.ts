@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { constants, setPriority } from 'node:os';
 import { FleetError } from '../errors.ts';
 import { git } from '../git/git.ts';
 import { branchTip, readHead } from '../git/refs.ts';
 import { listChanges } from '../git/status.ts';
 import { workFolder } from '../location.ts';
+import { platform } from '../process/platform.ts';
 import { runShell, type ShellResult } from '../process/shell.ts';
 import { checkOut, isCheckedOut, ensureLinked } from '../worktrees/checkout.ts';
 import { copyIncluded } from '../worktrees/include.ts';
@@ -24,7 +24,7 @@ export async function prepareSpare(
   worktree: string,
   { settings, isUrgent }: SpareOrders,
 ): Promise<Ending> {
-  if (!isUrgent) setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
+  if (!isUrgent) await platform.lowerPriority();
   const target = settings.merge.target_branch;
   const commit =
     (target && (await branchTip(location.checkout, target))) || (await readHead(location.checkout)).commit;

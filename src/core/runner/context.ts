@@ -46,6 +46,11 @@ export class RunContext {
     return { ...this.spec.settings.verify, ...this.spec.mission.verify };
   }
 
+  /** Whether its branch is new, with no work of its own agent or of an unmerged prerequisite. */
+  get holdsOnlyTheTarget(): boolean {
+    return !this.work.briefed && !!this.work.ownsBranch && this.spec.prerequisites.every(({ tip }) => !tip);
+  }
+
   establish(changes: Work): void {
     this.work = { ...this.work, ...changes };
     this.job.reporter.record({ work: this.work });

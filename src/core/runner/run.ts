@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { referencedValues } from '../adapter/account.ts';
 import { loadShip, type AdapterLoader, type LoadedShip } from '../adapter/load-ship.ts';
 import { FleetError, messageOf } from '../errors.ts';
@@ -8,6 +9,7 @@ import type { FleetLocation } from '../location.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
 import { reviewIncluded } from '../worktrees/include-list.ts';
 import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
+import { sealSetup } from '../worktrees/recycling.ts';
 import { ensureSetup, type SetupOptions } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { catchUp, startBranch } from './branch.ts';
@@ -101,6 +103,7 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
   const { worktree } = spec;
 
   const earlier = run.work.branch;
+  const isNew = !earlier && !existsSync(worktree);
   if (earlier) await restoreBranch(run, earlier);
   if (earlier && !run.work.briefed) await catchUp(run);
   const branch = earlier ?? (await startBranch(run));
@@ -119,6 +122,8 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
     run.enter('setup');
   }
   await setUp(run, { cleanAt: earlier ? undefined : run.work.base, merged });
+  // It is now just what a spare would be, so its setup can serve again once it is recycled.
+  if (isNew && run.holdsOnlyTheTarget && spec.settings.worktree.spares > 0) await sealSetup(worktree);
   return branch;
 }
 

@@ -21,13 +21,10 @@ export async function approveStartupFiles(
   globs: readonly string[],
   requests: Requests,
 ): Promise<void> {
-  const { worktree, prerequisites } = run.spec;
-  const holdsOnlyTheTarget =
-    !run.work.briefed && run.work.ownsBranch && prerequisites.every(({ tip }) => !tip);
-  if (globs.length === 0 || holdsOnlyTheTarget) return;
+  if (globs.length === 0 || run.holdsOnlyTheTarget) return;
 
   const files = await changedStartupFiles(run, globs);
-  const digest = digestFiles(worktree, files);
+  const digest = digestFiles(run.spec.worktree, files);
   if (files.length === 0 || digest === run.work.approvedStartup) return;
 
   const title = 'Start the agent although a mission changed files that it runs at start';

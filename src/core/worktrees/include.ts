@@ -1,9 +1,10 @@
-import { cpSync, lstatSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { FleetLocation } from '../location.ts';
 import type { Secrets } from '../secrets.ts';
 import { isEnvFile, listIncluded } from './include-list.ts';
+import { setupTimeOf } from './setup.ts';
 import { ABSENT, fileSignature, isFile, isUntouched } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 
@@ -11,6 +12,7 @@ import { readStamp, updateStamp } from './stamp.ts';
 export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
   const included = { ...readStamp(worktree)?.included };
   const listed = new Set(await listIncluded(location));
+  undoOutdatedSetup(location, worktree, listed);
   for (const path of Object.keys(included)) {
     const isWithdrawn =
       !listed.has(path) && isPlainFolder(worktree, dirname(path)) && isUntouched(worktree, path, included);
@@ -31,6 +33,27 @@ export async function copyIncluded(location: FleetLocation, worktree: string): P
     included[path] = fileSignature(worktree, path);
   }
   updateStamp(worktree, { included });
+}
+
+/** Setup may add to a copy, say a port. Once the original has changed or is withdrawn, both are done again. */
+function undoOutdatedSetup({ checkout }: FleetLocation, worktree: string, listed: ReadonlySet<string>): void {
+  for (const path of editedCopies(worktree)) {
+    const setUpAt = setupTimeOf(worktree, path);
+    if (!setUpAt || (listed.has(path) && statSync(join(checkout, path)).ctimeMs < setUpAt)) continue;
+    updateStamp(worktree, { setup: undefined });
+    rmSync(join(worktree, path), { recursive: true });
+  }
+}
+
+/** The copies that setup, an agent or the user has changed. */
+export function editedCopies(worktree: string): string[] {
+  const { included = {} } = readStamp(worktree) ?? {};
+  return Object.keys(included).filter(
+    (path) =>
+      isPlainFolder(worktree, dirname(path)) &&
+      fileSignature(worktree, path) !== ABSENT &&
+      !isUntouched(worktree, path, included),
+  );
 }
 
 /** Learns the secrets in each env file that was copied in. */

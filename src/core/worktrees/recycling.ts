@@ -2,6 +2,7 @@ import { cpSync, existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { gitFolder, isEntryFor } from '../git/status.ts';
+import { editedCopies } from './include.ts';
 import { readStamp, stampPath, updateStamp } from './stamp.ts';
 import { hasSubmodules } from './submodules.ts';
 import { listUntracked, treeSignature } from './untracked.ts';
@@ -26,10 +27,11 @@ export async function keepFreshGitState(worktree: string): Promise<void> {
   });
 }
 
-/** Notes what a spare's setup made, so that recycling can show that nothing has touched it. */
+/** Notes what setup made before any mission's work came in, so that recycling can show that nothing has touched it. */
 export async function sealSetup(worktree: string): Promise<void> {
   const { setup, included = {}, leftovers } = readStamp(worktree) ?? {};
-  if (!setup || setup.made || leftovers) return;
+  // Recycling restores tracked files and renews copies, which would undo what setup did to them.
+  if (!setup || setup.made || leftovers || editedCopies(worktree).length > 0) return;
   const paths = (await listUntracked(worktree)).filter((path) => !Object.hasOwn(included, path));
   // Then its work is elsewhere, and nothing can show that it is untouched.
   if (paths.length === 0) return;
@@ -38,7 +40,7 @@ export async function sealSetup(worktree: string): Promise<void> {
 }
 
 /**
- * Removes all that a mission left in a worktree, which then needs a checkout. What a spare's setup made
+ * Removes all that a mission left in a worktree, which then needs a checkout. A sealed setup
  * stays if all of it is untouched. Says false, and does nothing, where only a new worktree will do.
  */
 export async function scrub(worktree: string): Promise<boolean> {

@@ -71,8 +71,13 @@ export async function ensureSetup({
 }
 
 export function isMadeBySetup(worktree: string, path: string): boolean {
+  return setupTimeOf(worktree, path) !== undefined;
+}
+
+/** When the setup began that last changed the file, if one did. */
+export function setupTimeOf(worktree: string, path: string): number | undefined {
   const changed = lstatSync(join(worktree, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
-  return readStamp(worktree)?.setupTimes?.some(([from, to]) => from <= changed && changed <= to) ?? false;
+  return readStamp(worktree)?.setupTimes?.find(([from, to]) => from <= changed && changed <= to)?.[0];
 }
 
 /** The variables that setup, the agent and verify get. */

@@ -19,7 +19,7 @@ export interface Stamp {
   ignored?: string[];
   /** Set once there is a copy of its git folder from before any mission. `mode` is its own folder's. */
   fresh?: { gitFolder: string; mode: number; at: number };
-  /** The last setup that succeeded and, if it was a spare's, what it made. */
+  /** The last setup that succeeded and, once it is sealed, what it made. */
   setup?: { command: string; commit: string; inputs: string; made?: Signatures };
   /** When each setup began and ended. That tells the ignored files that it made from an agent's. */
   setupTimes?: [from: number, to: number][];

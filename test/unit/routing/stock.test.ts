@@ -11,6 +11,11 @@ const stateOf = (pool, missions = []) => ({
 });
 const READY = { state: 'ready' };
 const QUEUED = { state: 'queued', work: {} };
+const SETTINGS = {
+  worktree: { spares: 1, setup: 'make', setup_inputs: ['Makefile'] },
+  merge: { mode: 'auto' },
+  verify: {},
+};
 
 describe('the stock of spares', () => {
   it('makes what is lacking, a few at a time, and none before a mission has run', () => {
@@ -43,7 +48,7 @@ describe('the stock of spares', () => {
         placed,
         state,
         takeStock(state, 1, 8),
-        { setup, setup_inputs: [] },
+        { ...SETTINGS, worktree: { setup, setup_inputs: [] } },
         now,
       ).get('m0');
       return until ?? kind;
@@ -57,6 +62,29 @@ describe('the stock of spares', () => {
       'place',
       'place',
     ]);
+  });
+
+  it('waits for a worktree that is about to be recycled, for as long as a new one would take', () => {
+    const finished = { state: 'done', worktree: 'own', landing: {}, changedAt: 100, mission: {} };
+    const decide = ({ record, settings, worktree, now = 200 }) => {
+      const waiting = { ...QUEUED, mission: { depends: ['m0'] } };
+      const state = { ...stateOf([], [{ ...finished, ...record }, waiting, waiting]), spareMs: 4000 };
+      const placed = new Map(['m1', 'm2'].map((id) => [id, { kind: 'place' }]));
+      const own = { ...SETTINGS, ...settings, worktree: { ...SETTINGS.worktree, ...worktree } };
+      const held = holdForSpares(placed, state, takeStock(state, 1, 8), own, now);
+      return [...held.values()].map(({ kind, until }) => until ?? kind);
+    };
+    assert.deepEqual(decide({}), [4100, 'place']);
+    for (const noGain of [
+      { now: 4100 },
+      { record: { landing: { blocked: 'A conflict' } } },
+      { record: { mission: { verify: { command: 'slow' } } } },
+      { settings: { verify: { command: 'slow' } } },
+      { settings: { merge: { mode: 'pr' } } },
+      { worktree: { spares: 0 } },
+      { worktree: { teardown: 'make clean' } },
+    ])
+      assert.deepEqual(decide(noGain), ['place', 'place'], JSON.stringify(noGain));
   });
 
   it('gives the ready spares to the first missions that have no worktree', () => {
