@@ -70,6 +70,19 @@ describe('the merge queue', () => {
     await fleet.ok('merge', 'A');
   });
 
+  it("names the user's uncommitted file before any verify, among few files or many", async () => {
+    rig.model.script('make many', [shell('sh many.sh')]);
+    const missions = [writing('few', '[a].txt'), { id: 'many', brief: 'make many' }];
+    const files = { 'many.sh': 'for n in $(seq 200); do echo > $n.txt; done' };
+    const fleet = await rig.fleet({ ships, allow: ['sh *'], verify: counted(), missions }, files);
+    await fleet.ok('run');
+    await fleet.commit({ 'later.md': '' });
+    fleet.write({ '[a].txt': 'mine\n', '150.txt': 'mine\n' });
+    assert.match(await fleet.fails(1, 'merge', 'few'), /not committed: \[a\]\.txt/);
+    assert.match(await fleet.fails(1, 'merge', 'many'), /not committed: 150\.txt/);
+    assert.equal(verifyCount(), 2);
+  });
+
   it('never lands both of two missions that break together, until the agent has mended one', async () => {
     rig.model.script('failed with exit code', [write('peace.txt', '')]);
     const verify = 'test ! -f A.txt -o ! -f B.txt -o -f peace.txt';

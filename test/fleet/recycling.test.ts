@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { expectExit } from './harness.ts';
-import { mission, useShellRig } from './shell-rig.ts';
+import { commands, mission, useShellRig } from './shell-rig.ts';
 
 describe('spares and recycling', () => {
   const rig = useShellRig();
@@ -135,6 +135,20 @@ describe('spares and recycling', () => {
     assert.deepEqual(madeFor(), ['A', 'spare']);
   });
 
+  it("runs a mission's setup again if it changed git's state of the worktree", async () => {
+    const setup = `git update-index --skip-worktree src/a.txt; ${SETUP}`;
+    const config = (spares) => ({
+      worktree: { setup, setup_inputs: ['lock.txt'], spares },
+      missions: [mission('A', 'echo > a')],
+    });
+    const fleet = await rig.fleet(config(1), FILES);
+    await fleet.ok('run').then(rig.quiet);
+    const { worktree } = await fleet.mission('A');
+    fleet.configure({ ships: [rig.ship()], ...config(2) });
+    await fleet.ok('merge', 'A').then(rig.quiet);
+    assert.equal((await inShell(worktree, 'git ls-files -v src/a.txt')).stdout, 'S src/a.txt');
+  });
+
   it('gives a mission a new copy of a file that the user edited in its spare, and keeps the edit', async () => {
     const missions = ['A', 'B'].map((id) => mission(id, `cp .env ${id}.txt`));
     const fleet = await rig.fleet(
@@ -184,6 +198,24 @@ describe('spares and recycling', () => {
       assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=new\nPORT=20020');
     });
 
+    it('keeps a copy that the agent has edited, although setup ran on it again', async () => {
+      const edit = mission('B', 'echo MINE=1 >> .env; echo 2 > lock.txt');
+      const fleet = await withSpare({ verify: { command: 'true' }, missions: [seeing('A'), edit] });
+      await fleet.ok('run', 'B');
+      fleet.write({ '.env': 'KEY=new\n' });
+      await fleet.ok('resume', 'B', commands('cp .env B.txt'));
+      assert.match(await fleet.git('show', 'fleet/B:B.txt'), /^KEY=old\n.*\nMINE=1\nPORT/);
+    });
+
+    it('makes the addition again to a copy that the user edited in a spare', async () => {
+      const fleet = await withSpare();
+      rig.sandbox.write(rig.sandbox.fleetHome, {
+        [`worktrees/2/${basename(fleet.folder)}/.env`]: 'KEY=stray\n',
+      });
+      await fleet.ok('run', 'B');
+      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=old\nPORT=20020');
+    });
+
     it('makes the addition again after recycling', async () => {
       const fleet = await withSpare({ merge: { mode: 'auto' } });
       for (const id of ['B', 'C']) {
@@ -191,6 +223,7 @@ describe('spares and recycling', () => {
         assert.match(fleet.read(`${id}.txt`), /^KEY=old\nPORT=\d+\n$/);
       }
       const { missions } = await fleet.status();
+      assert.equal(missions[2].workedIn, missions[0].workedIn);
       assert.deepEqual(
         missions.flatMap(({ warnings = [] }) => warnings),
         [],

@@ -1,3 +1,4 @@
+import { orderLandings } from '../landing/order.ts';
 import type { Decision } from '../routing/scheduler.ts';
 import { checkOf } from '../runner/checks.ts';
 import type { Settings } from '../runner/protocol.ts';
@@ -8,6 +9,7 @@ import {
   type PoolEntry,
   type Work,
 } from '../state/records.ts';
+import { mayKeepSetup } from '../worktrees/recycling.ts';
 
 /** How a fleet stands for spare worktrees, and what follows from that. */
 export interface Stock {
@@ -32,7 +34,7 @@ export function takeStock({ pool, missions, hasRun }: FleetState, spares: number
   const records = [...missions.values()];
   const needed = records.filter((record) => record.state === 'queued' && wantsSpare(record)).length;
   // Recycling takes a fraction of the work of a new worktree, so those in the merge queue count.
-  const returning = records.filter(returnsWorktree).length;
+  const returning = records.filter((record) => record.worktree && isMerging(record)).length;
   const lack = spares - ready.length - preparing.length - recycling.length - returning;
   // One that a queued mission will take is not thrown away.
   const most = spares + Math.min(needed, spares);
@@ -84,19 +86,18 @@ function spareDeadlines({ pool, spareMs }: FleetState, { coming }: Stock, setup?
     .flatMap((entry) => ('job' in entry && entry.setup === setup ? (entry.since ?? 0) + patience : []));
 }
 
-/** The same for missions that have just finished. Their wait costs no more than a new worktree would. */
-function mergeDeadlines(state: FleetState, settings: Settings): number[] {
-  const merging = [...state.missions.values()].filter(returnsWorktree);
-  const patience = state.spareMs ?? ASSUMED_SPARE_MS;
-  return recyclesAtOnce(merging, settings) ? merging.map(({ changedAt }) => changedAt + patience) : [];
+/** The same for the worktrees of missions that have just finished: no longer than a new one would take. */
+function mergeDeadlines({ missions, spareMs = ASSUMED_SPARE_MS }: FleetState, settings: Settings): number[] {
+  const landing = orderLandings(missions).ready.filter(({ worktree }) => worktree);
+  const patience = Math.min(spareMs, PATIENCE_MS.least);
+  return recyclesAtOnce(landing, settings) ? landing.map(({ changedAt }) => changedAt + patience) : [];
 }
 
-/** Whether the worktrees of these missions come back, still set up, moments after each has finished. */
+/** Whether the worktrees of these missions should come back, still set up, moments after each has finished. */
 export function recyclesAtOnce(records: readonly MissionRecord[], settings: Settings): boolean {
-  const { spares, setup, setup_inputs: inputs, teardown } = settings.worktree;
-  const keepsSetup = spares > 0 && !!setup && inputs.length > 0 && !teardown;
-  const landsAtOnce = ({ mission, adHoc }: MissionRecord): boolean => !adHoc && !checkOf(settings, mission);
-  return keepsSetup && settings.merge.mode === 'auto' && records.length > 0 && records.every(landsAtOnce);
+  const landsAtOnce = ({ mission, adHoc }: MissionRecord): boolean =>
+    settings.merge.mode === 'auto' && !adHoc && !checkOf(settings, mission);
+  return mayKeepSetup(settings.worktree) && records.length > 0 && records.every(landsAtOnce);
 }
 
 /** The missions that could start now, but for which neither a worktree of their own nor a spare is ready. */
@@ -108,10 +109,6 @@ export function withoutWorktree(
   return [...decisions]
     .flatMap(([id, { kind }]) => (kind === 'place' && wantsSpare(missions.get(id)) ? id : []))
     .slice(ready.length);
-}
-
-function returnsWorktree(record: MissionRecord): boolean {
-  return record.state === 'done' && record.worktree !== undefined && isMerging(record);
 }
 
 function wantsSpare(record: MissionRecord | undefined): boolean {

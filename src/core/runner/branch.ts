@@ -19,7 +19,7 @@ export async function startBranch(run: RunContext): Promise<string> {
   const existing = mission.branch && (await tipToContinue(checkout, mission.branch, origin));
   const [start = '', ...toMerge] = existing ? [existing, ...heads] : await mergeCleanHeads(run, heads);
 
-  if (spec.isUsedPath && isCheckedOut(worktree)) await setStrayEditsAside(run);
+  if (isCheckedOut(worktree)) await setStrayEditsAside(run);
   run.warn(...(await checkOut(location, worktree, start, { signal: job.signal })));
   const names = mission.branch ? [mission.branch] : defaultNames(mission.id);
   const branch = (existing && mission.branch) || (await createBranch(checkout, names, start));

@@ -9,7 +9,7 @@ import type { FleetLocation } from '../location.ts';
 import { isCheckedOut } from '../worktrees/checkout.ts';
 import { reviewIncluded } from '../worktrees/include-list.ts';
 import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
-import { sealSetup } from '../worktrees/recycling.ts';
+import { mayKeepSetup, sealAfter } from '../worktrees/recycling.ts';
 import { ensureSetup, type SetupOptions } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { catchUp, startBranch } from './branch.ts';
@@ -121,9 +121,10 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
     await mergeIn(run, (prompt) => (run.work.briefed ? converse : converseAside)(parts, prompt));
     run.enter('setup');
   }
-  await setUp(run, { cleanAt: earlier ? undefined : run.work.base, merged });
-  // It is now just what a spare would be, so its setup can serve again once it is recycled.
-  if (isNew && run.holdsOnlyTheTarget && spec.settings.worktree.spares > 0) await sealSetup(worktree);
+  const setUpOnce = (): Promise<void> => setUp(run, { cleanAt: earlier ? undefined : run.work.base, merged });
+  // Such a worktree is as good as a spare, so its setup can serve again once it is recycled.
+  const isLikeSpare = isNew && run.holdsOnlyTheTarget && mayKeepSetup(spec.settings.worktree);
+  await (isLikeSpare ? sealAfter(worktree, setUpOnce) : setUpOnce());
   return branch;
 }
 

@@ -2,7 +2,6 @@ import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listSome } from '../format.ts';
 import { editedCopies } from '../worktrees/include.ts';
-import { isMadeBySetup } from '../worktrees/setup.ts';
 import { savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
 import { isNestedRepository, listWork } from '../worktrees/work.ts';
@@ -10,8 +9,10 @@ import type { RunContext } from './context.ts';
 
 /** A tab that was left open on an earlier mission's file saves into the spare that now has its path. */
 export async function setStrayEditsAside(run: RunContext): Promise<void> {
+  const { worktree, key, isUsedPath } = run.spec;
   moveEditedCopies(run);
-  const { worktree, key } = run.spec;
+  // The search takes a look at every file, and nobody has had a reason to open a new path.
+  if (!isUsedPath) return;
   const edits = (await listWork(worktree)).filter((it) => !isNestedRepository(it));
   if (edits.length === 0) return;
   const ref = savedRef(`before-${key}`);
@@ -26,8 +27,9 @@ export async function setStrayEditsAside(run: RunContext): Promise<void> {
 /** A copied file such as `.env` may hold secrets, so it goes beside the worktree and not into a ref. */
 function moveEditedCopies(run: RunContext): void {
   const { worktree } = run.spec;
-  const paths = editedCopies(worktree).filter((path) => !isMadeBySetup(worktree, path));
+  const paths = editedCopies(worktree);
   if (paths.length === 0) return;
+  updateStamp(worktree, { setup: undefined });
   const folder = join(dirname(worktree), '.fleet-set-aside');
   for (const path of paths) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

@@ -1,59 +1,62 @@
-import { cpSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, lstatSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { FleetLocation } from '../location.ts';
 import type { Secrets } from '../secrets.ts';
 import { isEnvFile, listIncluded } from './include-list.ts';
-import { setupTimeOf } from './setup.ts';
 import { ABSENT, fileSignature, isFile, isUntouched } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 
-/** Copies in the ignored files that `.worktreeinclude` matches. A copy that nobody has touched is replaced, or removed if it is no longer listed. */
+/** Copies in the ignored files that `.worktreeinclude` matches. A copy that nobody has edited is replaced, or removed if it is no longer listed. */
 export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
-  const included = { ...readStamp(worktree)?.included };
+  const { included = {}, originals = {}, amended = [] } = readStamp(worktree) ?? {};
   const listed = new Set(await listIncluded(location));
-  undoOutdatedSetup(location, worktree, listed);
-  for (const path of Object.keys(included)) {
-    const isWithdrawn =
-      !listed.has(path) && isPlainFolder(worktree, dirname(path)) && isUntouched(worktree, path, included);
-    if (isWithdrawn) rmSync(join(worktree, path), { recursive: true, force: true });
-  }
-  const paths = [...listed].filter(
+  const original = (path: string): string => fileSignature('', realpathSync(join(location.checkout, path)));
+  const isAbsent = (path: string): boolean => fileSignature(worktree, path) === ABSENT;
+  // What setup added to a copy stays for as long as the original does.
+  const isCurrent = (path: string): boolean =>
+    amended.includes(path) && listed.has(path) && !isAbsent(path) && originals[path] === original(path);
+  const due = [...new Set([...listed, ...Object.keys(included)])].filter(
     (path) =>
       isPlainFolder(worktree, dirname(path)) &&
-      (fileSignature(worktree, path) === ABSENT || isUntouched(worktree, path, included)),
+      (isUntouched(worktree, path, included) || (listed.has(path) && isAbsent(path))) &&
+      !isCurrent(path),
   );
-  if (paths.length === 0) return;
+  if (due.length === 0) return;
 
+  if (due.some((path) => amended.includes(path)))
+    updateStamp(worktree, { setup: undefined, amended: amended.filter((path) => !due.includes(path)) });
   // Noted first, so that not even a crash leaves a copy that Fleet would commit.
-  for (const path of paths) included[path] ??= ABSENT;
+  for (const path of due) included[path] ??= ABSENT;
   updateStamp(worktree, { included });
-  for (const path of paths) {
-    cpSync(join(location.checkout, path), join(worktree, path), { dereference: true, recursive: true });
-    included[path] = fileSignature(worktree, path);
+  for (const path of due) {
+    if (listed.has(path)) {
+      originals[path] = original(path);
+      cpSync(join(location.checkout, path), join(worktree, path), { dereference: true, recursive: true });
+      included[path] = fileSignature(worktree, path);
+    } else {
+      rmSync(join(worktree, path), { recursive: true, force: true });
+    }
   }
-  updateStamp(worktree, { included });
+  updateStamp(worktree, { included, originals });
 }
 
-/** Setup may add to a copy, say a port. Once the original has changed or is withdrawn, both are done again. */
-function undoOutdatedSetup({ checkout }: FleetLocation, worktree: string, listed: ReadonlySet<string>): void {
-  for (const path of editedCopies(worktree)) {
-    const setUpAt = setupTimeOf(worktree, path);
-    if (!setUpAt || (listed.has(path) && statSync(join(checkout, path)).ctimeMs < setUpAt)) continue;
-    updateStamp(worktree, { setup: undefined });
-    rmSync(join(worktree, path), { recursive: true });
-  }
-}
-
-/** The copies that setup, an agent or the user has changed. */
+/** The copies that have changed since Fleet or setup last wrote them. */
 export function editedCopies(worktree: string): string[] {
   const { included = {} } = readStamp(worktree) ?? {};
   return Object.keys(included).filter(
     (path) =>
       isPlainFolder(worktree, dirname(path)) &&
-      fileSignature(worktree, path) !== ABSENT &&
-      !isUntouched(worktree, path, included),
+      ![ABSENT, included[path]].includes(fileSignature(worktree, path)),
   );
+}
+
+/** Takes the changes to these copies for setup's own, and so for nobody's edits. */
+export function markAmended(worktree: string, paths: readonly string[]): void {
+  if (paths.length === 0) return;
+  const { included = {}, amended = [] } = readStamp(worktree) ?? {};
+  for (const path of paths) included[path] = fileSignature(worktree, path);
+  updateStamp(worktree, { included, amended: [...new Set([...amended, ...paths])] });
 }
 
 /** Learns the secrets in each env file that was copied in. */

@@ -1,8 +1,8 @@
 import { cpSync, existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import type { Config } from '../config/types.ts';
 import { gitFolder, isEntryFor } from '../git/status.ts';
-import { editedCopies } from './include.ts';
 import { readStamp, stampPath, updateStamp } from './stamp.ts';
 import { hasSubmodules } from './submodules.ts';
 import { listUntracked, treeSignature } from './untracked.ts';
@@ -27,16 +27,30 @@ export async function keepFreshGitState(worktree: string): Promise<void> {
   });
 }
 
+/** Whether these settings let what setup made outlast a mission. Without inputs, each commit needs its own. */
+export function mayKeepSetup({ spares, setup, setup_inputs: inputs, teardown }: Config['worktree']): boolean {
+  return spares > 0 && !!setup && inputs.length > 0 && !teardown;
+}
+
 /** Notes what setup made before any mission's work came in, so that recycling can show that nothing has touched it. */
 export async function sealSetup(worktree: string): Promise<void> {
-  const { setup, included = {}, leftovers } = readStamp(worktree) ?? {};
+  const { setup, included = {}, amended, leftovers } = readStamp(worktree) ?? {};
   // Recycling restores tracked files and renews copies, which would undo what setup did to them.
-  if (!setup || setup.made || leftovers || editedCopies(worktree).length > 0) return;
+  if (!setup || setup.seal || leftovers || amended?.length) return;
   const paths = (await listUntracked(worktree)).filter((path) => !Object.hasOwn(included, path));
   // Then its work is elsewhere, and nothing can show that it is untouched.
   if (paths.length === 0) return;
-  const made = Object.fromEntries(paths.map((path) => [path, treeSignature(worktree, path)]));
-  updateStamp(worktree, { setup: { ...setup, made } });
+  const seal = Object.fromEntries(paths.map((path) => [path, treeSignature(worktree, path)]));
+  updateStamp(worktree, { setup: { ...setup, seal } });
+}
+
+/** Sets up a worktree that is on a mission's branch already, and seals that if it left git's state alone. */
+export async function sealAfter(worktree: string, setUp: () => Promise<void>): Promise<void> {
+  const folder = readStamp(worktree)?.fresh?.gitFolder;
+  const before = folder && treeSignature(folder, '');
+  await setUp();
+  // What cannot be sealed, such as a folder that may not be read, is only set up again.
+  if (folder && treeSignature(folder, '') === before) await sealSetup(worktree).catch(() => {});
 }
 
 /**
@@ -50,9 +64,10 @@ export async function scrub(worktree: string): Promise<boolean> {
   if (!(await isGitFolderOf(worktree, folder))) return false;
 
   const isIntact =
-    setup?.made && Object.entries(setup.made).every(([path, was]) => treeSignature(worktree, path) === was);
+    setup?.seal && Object.entries(setup.seal).every(([path, was]) => treeSignature(worktree, path) === was);
   const kept = isIntact ? { setup, setupTimes } : { setup: undefined, setupTimes: undefined };
-  updateStamp(worktree, { ...kept, checkedOut: false, leftovers: undefined, included: undefined });
+  const copies = { included: undefined, originals: undefined, amended: undefined };
+  updateStamp(worktree, { ...kept, ...copies, checkedOut: false, leftovers: undefined });
 
   // Agents read instructions from the folder above too.
   await emptyFolder(
@@ -63,7 +78,7 @@ export async function scrub(worktree: string): Promise<boolean> {
   copyGitState(copyPath(worktree), folder);
   // Unlike git clean, this detaches links and junctions without entering them.
   for (const path of await listUntracked(worktree, fresh.at))
-    if (!Object.hasOwn(kept.setup?.made ?? {}, path)) await rm(join(worktree, path), { recursive: true });
+    if (!Object.hasOwn(kept.setup?.seal ?? {}, path)) await rm(join(worktree, path), { recursive: true });
   return true;
 }
 

@@ -5,6 +5,7 @@ import { FleetError } from '../errors.ts';
 import { git, gitList } from '../git/git.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
 import { describeFailure, type ShellResult } from '../process/shell.ts';
+import { editedCopies, markAmended } from './include.ts';
 import { digestFiles } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 import { listWork, markLeftovers } from './work.ts';
@@ -46,6 +47,7 @@ export async function ensureSetup({
 
   updateStamp(worktree, { setup: undefined });
   const work = new Set(cleanAt ? [] : (await listWork(worktree)).map(({ path }) => path));
+  const edited = new Set(editedCopies(worktree));
   const began = Date.now() - FILE_CLOCK_LAG_MS;
   let result: ShellResult;
   try {
@@ -54,6 +56,10 @@ export async function ensureSetup({
     updateStamp(worktree, {
       setupTimes: [...(readStamp(worktree)?.setupTimes ?? []), [began, Date.now() + 1]],
     });
+    markAmended(
+      worktree,
+      editedCopies(worktree).filter((path) => !edited.has(path)),
+    );
     markLeftovers(
       worktree,
       (await listWork(worktree)).filter(({ path }) => !work.has(path)),
@@ -71,13 +77,8 @@ export async function ensureSetup({
 }
 
 export function isMadeBySetup(worktree: string, path: string): boolean {
-  return setupTimeOf(worktree, path) !== undefined;
-}
-
-/** When the setup began that last changed the file, if one did. */
-export function setupTimeOf(worktree: string, path: string): number | undefined {
   const changed = lstatSync(join(worktree, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
-  return readStamp(worktree)?.setupTimes?.find(([from, to]) => from <= changed && changed <= to)?.[0];
+  return readStamp(worktree)?.setupTimes?.some(([from, to]) => from <= changed && changed <= to) ?? false;
 }
 
 /** The variables that setup, the agent and verify get. */

@@ -19,14 +19,18 @@ export interface Stamp {
   ignored?: string[];
   /** Set once there is a copy of its git folder from before any mission. `mode` is its own folder's. */
   fresh?: { gitFolder: string; mode: number; at: number };
-  /** The last setup that succeeded and, once it is sealed, what it made. */
-  setup?: { command: string; commit: string; inputs: string; made?: Signatures };
+  /** The last setup that succeeded and, if recycling may keep that, what it made. */
+  setup?: { command: string; commit: string; inputs: string; seal?: Signatures };
   /** When each setup began and ended. That tells the ignored files that it made from an agent's. */
   setupTimes?: [from: number, to: number][];
   /** Files that setup left changed. Untouched, they are not the mission's work. */
   leftovers?: Signatures;
   /** Ignored files that were copied in. They are never committed. */
   included?: Signatures;
+  /** Their originals in the user's checkout, as they were when they were copied. */
+  originals?: Signatures;
+  /** Those of them that setup has changed, say to add a port. */
+  amended?: string[];
 }
 
 const FIRST_PORT = 20_000;

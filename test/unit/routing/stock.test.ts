@@ -65,9 +65,15 @@ describe('the stock of spares', () => {
   });
 
   it('waits for a worktree that is about to be recycled, for as long as a new one would take', () => {
-    const finished = { state: 'done', worktree: 'own', landing: {}, changedAt: 100, mission: {} };
+    const finished = {
+      state: 'done',
+      worktree: 'own',
+      landing: {},
+      changedAt: 100,
+      mission: { id: 'm0', depends: [] },
+    };
     const decide = ({ record, settings, worktree, now = 200 }) => {
-      const waiting = { ...QUEUED, mission: { depends: ['m0'] } };
+      const waiting = { ...QUEUED, mission: { id: 'm1', depends: ['m0'] } };
       const state = { ...stateOf([], [{ ...finished, ...record }, waiting, waiting]), spareMs: 4000 };
       const placed = new Map(['m1', 'm2'].map((id) => [id, { kind: 'place' }]));
       const own = { ...SETTINGS, ...settings, worktree: { ...SETTINGS.worktree, ...worktree } };
@@ -78,7 +84,8 @@ describe('the stock of spares', () => {
     for (const noGain of [
       { now: 4100 },
       { record: { landing: { blocked: 'A conflict' } } },
-      { record: { mission: { verify: { command: 'slow' } } } },
+      { record: { mission: { ...finished.mission, verify: { command: 'slow' } } } },
+      { record: { mission: { ...finished.mission, depends: ['m1'] } } },
       { settings: { verify: { command: 'slow' } } },
       { settings: { merge: { mode: 'pr' } } },
       { worktree: { spares: 0 } },
