@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { eventually, fail, say, shell, write } from '../rig/index.ts';
 import { expectExit, SHIPS, TestFleet, useRig } from './harness.ts';
 
@@ -82,6 +83,19 @@ describe('the merge queue', () => {
     assert.match(await fleet.fails(1, 'merge', 'many'), /not committed: 150\.txt/);
     assert.equal(verifyCount(), 2);
   });
+
+  for (const when of ['before the merge', 'while verify runs']) {
+    it(`keeps a file that was staged ${when}, in a folder whose place a mission takes`, async () => {
+      const stage = 'cd "$(git rev-parse --git-common-dir)/.."; mkdir -p t; echo mine > t/mine; git add t';
+      const fleet = await rig.fleet({ ships, missions: [writing('A', 't')] });
+      await fleet.ok('run');
+      if (when === 'before the merge')
+        await execa({ cwd: fleet.folder, env: rig.sandbox.env, extendEnv: false })`sh -ec ${stage}`;
+      else fleet.configure({ ships, verify: stage, missions: [writing('A', 't')] });
+      assert.match(await fleet.fails(1, 'merge'), /not committed: t\/mine/);
+      assert.equal(fleet.read('t/mine'), 'mine\n');
+    });
+  }
 
   it('never lands both of two missions that break together, until the agent has mended one', async () => {
     rig.model.script('failed with exit code', [write('peace.txt', '')]);

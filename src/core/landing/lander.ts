@@ -16,7 +16,7 @@ import { listIncluded } from '../worktrees/include-list.ts';
 import { vet, type Vetted } from './candidates.ts';
 import { combine } from './combine.ts';
 import type { LandingSpec, Verdict } from './protocol.ts';
-import { inTheWay, Target } from './target.ts';
+import { inTheWay, overwrittenBy, Target } from './target.ts';
 
 interface Stack {
   /** The target's tip, with a commit on top for each mission. */
@@ -64,9 +64,9 @@ export class Lander {
 
   /** Leaves out each mission that would overwrite the user's uncommitted changes, before any time goes on verify. */
   private async withoutBlocked(batch: readonly Vetted[]): Promise<Vetted[]> {
-    const inUse = new Set(await this.target.filesInUse(batch.flatMap(({ files }) => files)));
+    const inUse = await this.target.changesInTheWay(batch.flatMap(({ files }) => files));
     return batch.filter(({ id, files }) => {
-      const overlap = files.filter((file) => inUse.has(file));
+      const overlap = overwrittenBy(files, inUse);
       if (overlap.length > 0) this.judge(id, { kind: 'blocked', reason: inTheWay(overlap) });
       return overlap.length === 0;
     });

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { FleetError } from '../errors.ts';
 import { listSome } from '../format.ts';
 import { git, tryGit } from '../git/git.ts';
 import { branchTip, isAncestor, readHead, whereCheckedOut } from '../git/refs.ts';
 import { listChanges, operationUnderWay } from '../git/status.ts';
 import { withoutMarkers } from '../process/environment.ts';
+import { changedFiles } from './inspect.ts';
 
 /** Naming the files spares git a look at all others, but a command line holds only so many. */
 const MOST_PATHSPECS = 100;
@@ -27,13 +28,15 @@ export class Target {
     return tip;
   }
 
-  /** Those of the files that have uncommitted changes where the branch is checked out. */
-  async filesInUse(files: readonly string[]): Promise<string[]> {
+  /** The uncommitted changes, where the branch is checked out, that writing these files would destroy. */
+  async changesInTheWay(files: readonly string[]): Promise<string[]> {
     const holder = files.length > 0 && (await this.holder());
     if (!holder) return [];
     const only = files.length <= MOST_PATHSPECS ? files.map((file) => `:(literal)${file}`) : [];
-    const changed = new Set((await listChanges(holder, only)).map(({ path }) => path));
-    return files.filter((file) => changed.has(file));
+    return overwrittenBy(
+      files,
+      (await listChanges(holder, only)).map(({ path }) => path),
+    );
   }
 
   /** Says 'moved-on' if the branch is no longer at `from`, and otherwise why it did not move, if it did not. */
@@ -41,6 +44,9 @@ export class Target {
     if ((await this.tip()) !== from) return 'moved-on';
     const holder = await this.holder();
     if (holder && (await readHead(holder)).branch !== this.name) return 'moved-on';
+    // Git itself would delete a staged file whose folder becomes a file.
+    const threatened = await this.changesInTheWay(await changedFiles(this.checkout, from, to));
+    if (threatened.length > 0) return { refusal: inTheWay(threatened) };
 
     // A strategy among the branch's own options would make a merge that nobody verified. Unlike -c, this takes any name.
     const ownOptions = `--config-env=branch.${this.name}.mergeOptions=FLEET_MERGE_OPTIONS`;
@@ -93,6 +99,14 @@ export class Target {
     if (namesIt('rebase-merge/head-name') || namesIt('rebase-apply/head-name')) return 'rebase';
     return namesIt('BISECT_START') ? 'bisect' : undefined;
   }
+}
+
+/** Those of the paths that are among the files, or in a folder whose place one of the files takes. */
+export function overwrittenBy(files: readonly string[], paths: readonly string[]): string[] {
+  const written = new Set(files);
+  const isLost = (path: string): boolean =>
+    path !== '.' && (written.has(path) || isLost(posix.dirname(path)));
+  return paths.filter(isLost);
 }
 
 export function inTheWay(files: readonly string[]): string {
