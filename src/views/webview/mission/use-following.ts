@@ -41,7 +41,9 @@ export function useFollowing(onChange: (following: boolean) => void): Following 
       if (goesUp && element.scrollTop > 0) setFollowing(false);
     };
     element.addEventListener('wheel', ({ deltaY }) => onInput(deltaY < 0), { passive: true });
-    element.addEventListener('keydown', ({ key }) => onInput(KEYS_UP.includes(key)));
+    element.addEventListener('keydown', ({ key }) =>
+      key === 'End' ? setFollowing(true) : onInput(KEYS_UP.includes(key)),
+    );
     element.addEventListener('click', ({ target }) => {
       if (target instanceof Element && target.closest('summary, .diff > button')) setFollowing(false);
     });
