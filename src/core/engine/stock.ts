@@ -53,6 +53,11 @@ const PATIENCE_MS = { least: 30_000, first: 60_000, most: 300_000 };
 /** What a new spare is taken to cost until one has been timed. */
 const ASSUMED_SPARE_MS = 5000;
 
+interface Wait {
+  reason: string;
+  until: number;
+}
+
 /** Has missions that could start wait for the spares that are under way, rather than do the same work again. */
 export function holdForSpares(
   decisions: ReadonlyMap<string, Decision>,
@@ -62,8 +67,8 @@ export function holdForSpares(
   now: number,
 ): Map<string, Decision> {
   const { setup, setup_inputs: inputs } = settings.worktree;
-  const deadlines = [...spareDeadlines(state, stock, setup), ...mergeDeadlines(state, settings)].filter(
-    (deadline) => deadline > now,
+  const waits = [...spareWaits(state, stock, setup), ...mergeWaits(state, settings)].filter(
+    ({ until }) => until > now,
   );
 
   const held = new Map(decisions);
@@ -71,26 +76,31 @@ export function holdForSpares(
     const { mission, placement } = state.missions.get(id) ?? {};
     // A dependant starts from another commit than the spare, so it may have to run setup all the same.
     const gainsNothing = setup && inputs.length === 0 && mission?.depends.length;
-    const until = gainsNothing || placement?.anyway ? undefined : deadlines.shift();
-    if (until) held.set(id, { kind: 'wait', reason: 'Waits for a spare worktree to be set up', until });
+    const wait = gainsNothing || placement?.anyway ? undefined : waits.shift();
+    if (wait) held.set(id, { kind: 'wait', ...wait });
   }
   return held;
 }
 
 /** Until when each spare that is being made or recycled is worth waiting for. */
-function spareDeadlines({ pool, spareMs }: FleetState, { coming }: Stock, setup?: string): number[] {
+function spareWaits({ pool, spareMs }: FleetState, { coming }: Stock, setup?: string): Wait[] {
   const { least, first, most } = PATIENCE_MS;
   const patience = spareMs === undefined ? first : Math.min(Math.max(3 * spareMs, least), most);
   return coming
     .flatMap((worktree) => pool.get(worktree) ?? [])
-    .flatMap((entry) => ('job' in entry && entry.setup === setup ? (entry.since ?? 0) + patience : []));
+    .flatMap((entry) => ('job' in entry && entry.setup === setup ? (entry.since ?? 0) + patience : []))
+    .map((until) => ({ reason: 'Waits for a spare worktree to be set up', until }));
 }
 
 /** The same for the worktrees of missions that have just finished: no longer than a new one would take. */
-function mergeDeadlines({ missions, spareMs = ASSUMED_SPARE_MS }: FleetState, settings: Settings): number[] {
+function mergeWaits({ missions, spareMs = ASSUMED_SPARE_MS }: FleetState, settings: Settings): Wait[] {
   const landing = orderLandings(missions).ready.filter(({ worktree }) => worktree);
   const patience = Math.min(spareMs, PATIENCE_MS.least);
-  return recyclesAtOnce(landing, settings) ? landing.map(({ changedAt }) => changedAt + patience) : [];
+  if (!recyclesAtOnce(landing, settings)) return [];
+  return landing.map(({ mission, changedAt }) => ({
+    reason: `Waits to reuse the worktree of ${mission.id}`,
+    until: changedAt + patience,
+  }));
 }
 
 /** Whether the worktrees of these missions should come back, still set up, moments after each has finished. */
