@@ -181,12 +181,12 @@ describe('spares and recycling', () => {
   describe('with a setup that adds to a copied file', () => {
     const setup = `echo "PORT=$FLEET_PORT" >> .env; ${SETUP}`;
     const seeing = (id) => mission(id, `cp .env ${id}.txt`);
-    async function withSpare(more = {}) {
+    async function withSpare(more = {}, own: object = { '.env': 'KEY=old\n' }) {
       const worktree = { setup, setup_inputs: ['lock.txt'], spares: 1 };
       const missions = ['A', 'B', 'C'].map(seeing);
       const files = { ...FILES, '.worktreeinclude': '.env\n' };
       const fleet = await rig.fleet({ worktree, missions, ...more }, files);
-      fleet.write({ '.env': 'KEY=old\n' });
+      fleet.write(own);
       await fleet.ok('run', 'A').then(rig.quiet);
       return fleet;
     }
@@ -196,6 +196,36 @@ describe('spares and recycling', () => {
       fleet.write({ '.env': 'KEY=new\n' });
       await fleet.ok('run', 'B');
       assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=new\nPORT=20020');
+    });
+
+    it('makes the addition once, however often it runs', async () => {
+      const fleet = await withSpare();
+      await fleet.commit({ 'lock.txt': '2\n' });
+      await fleet.ok('run', 'B');
+      assert.equal(setups()[2], 'B');
+      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=old\nPORT=20020');
+    });
+
+    it('follows the original as it comes, goes and comes back', async () => {
+      const fleet = await withSpare({}, {});
+      const seenAfter = async (files, ...command) => {
+        fleet.write(files);
+        await fleet.ok(...command);
+        return fleet.git('show', 'fleet/B:B.txt');
+      };
+      const resume = ['resume', 'B', commands('cp .env B.txt')];
+      assert.equal(await seenAfter({ '.env': 'KEY=mine\n' }, 'run', 'B'), 'KEY=mine\nPORT=20020');
+      assert.equal(await seenAfter({ '.worktreeinclude': '!.env\n' }, ...resume), 'PORT=20020');
+      assert.equal(await seenAfter({ '.worktreeinclude': '.env\n' }, ...resume), 'KEY=mine\nPORT=20020');
+    });
+
+    it('runs again for a new original of a copy that it moves away', async () => {
+      const worktree = { setup: 'mv .env env.log', setup_inputs: ['lock.txt'], spares: 1 };
+      const missions = ['A', 'B'].map((id) => mission(id, `cp env.log ${id}.txt`));
+      const fleet = await withSpare({ worktree, missions });
+      fleet.write({ '.env': 'KEY=new\n' });
+      await fleet.ok('run', 'B');
+      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=new');
     });
 
     it('keeps a copy that the agent has edited, although setup ran on it again', async () => {

@@ -135,7 +135,11 @@ function setUp(run: RunContext, state: Pick<SetupOptions, 'cleanAt' | 'merged'> 
     worktree,
     settings: settings.worktree,
     ...state,
-    run: (command) => run.shell('Setup', command),
+    run: (command) => {
+      // Copies may have been renewed for it.
+      noteCopiedSecrets(run.job.secrets, worktree);
+      return run.shell('Setup', command);
+    },
   });
 }
 

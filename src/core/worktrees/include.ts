@@ -1,44 +1,81 @@
 import { cpSync, lstatSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { isTracked } from '../git/git.ts';
 import type { FleetLocation } from '../location.ts';
 import type { Secrets } from '../secrets.ts';
 import { isEnvFile, listIncluded } from './include-list.ts';
-import { ABSENT, fileSignature, isFile, isUntouched } from './signature.ts';
+import { ABSENT, changedDuring, fileSignature, isFile, isUntouched } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 
-/** Copies in the ignored files that `.worktreeinclude` matches. A copy that nobody has edited is replaced, or removed if it is no longer listed. */
+/**
+ * Copies in the ignored files that `.worktreeinclude` matches. A copy that nobody has edited is replaced,
+ * or removed if it is no longer listed. Where that undoes work of setup's, setup has to run again.
+ */
 export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
-  const { included = {}, originals = {}, amended = [] } = readStamp(worktree) ?? {};
   const listed = new Set(await listIncluded(location));
-  const original = (path: string): string => fileSignature('', realpathSync(join(location.checkout, path)));
-  const isAbsent = (path: string): boolean => fileSignature(worktree, path) === ABSENT;
-  // What setup added to a copy stays for as long as the original does.
-  const isCurrent = (path: string): boolean =>
-    amended.includes(path) && listed.has(path) && !isAbsent(path) && originals[path] === original(path);
+  const standIns = await findStandIns(worktree, listed);
+  const { included = {}, originals = {}, amended = [] } = readStamp(worktree) ?? {};
+  const source = (path: string): string => join(location.checkout, path);
+  const original = (path: string): string =>
+    listed.has(path) ? fileSignature('', realpathSync(source(path))) : ABSENT;
+  const isSetups = (path: string): boolean => amended.includes(path) || standIns.has(path);
+  const isDue = (path: string): boolean =>
+    isUntouched(worktree, path, included)
+      ? originals[path] !== original(path) || (listed.has(path) && !amended.includes(path))
+      : listed.has(path) && (fileSignature(worktree, path) === ABSENT || standIns.has(path));
+
   const due = [...new Set([...listed, ...Object.keys(included)])].filter(
-    (path) =>
-      isPlainFolder(worktree, dirname(path)) &&
-      (isUntouched(worktree, path, included) || (listed.has(path) && isAbsent(path))) &&
-      !isCurrent(path),
+    (path) => isPlainFolder(worktree, dirname(path)) && isDue(path),
   );
   if (due.length === 0) return;
-
-  if (due.some((path) => amended.includes(path)))
+  if (due.some(isSetups))
     updateStamp(worktree, { setup: undefined, amended: amended.filter((path) => !due.includes(path)) });
+  for (const path of due)
+    if (isSetups(path) || !listed.has(path)) rmSync(join(worktree, path), { recursive: true, force: true });
+
   // Noted first, so that not even a crash leaves a copy that Fleet would commit.
   for (const path of due) included[path] ??= ABSENT;
   updateStamp(worktree, { included });
   for (const path of due) {
-    if (listed.has(path)) {
-      originals[path] = original(path);
-      cpSync(join(location.checkout, path), join(worktree, path), { dereference: true, recursive: true });
-      included[path] = fileSignature(worktree, path);
-    } else {
-      rmSync(join(worktree, path), { recursive: true, force: true });
-    }
+    originals[path] = original(path);
+    if (listed.has(path)) cpSync(source(path), join(worktree, path), { dereference: true, recursive: true });
+    included[path] = fileSignature(worktree, path);
   }
   updateStamp(worktree, { included, originals });
+}
+
+/** What the first setup made for lack of an original, say from `.env.example`. No agent had run by then. */
+async function findStandIns(worktree: string, listed: ReadonlySet<string>): Promise<Set<string>> {
+  const { included = {}, setupTimes = [] } = readStamp(worktree) ?? {};
+  const standIns = new Set<string>();
+  for (const path of listed) {
+    if (Object.hasOwn(included, path) || !isPlainFolder(worktree, dirname(path))) continue;
+    if (changedDuring(worktree, path, setupTimes.slice(0, 1)) && !(await isTracked(join(worktree, path))))
+      standIns.add(path);
+  }
+  return standIns;
+}
+
+/** Runs setup on copies that it has not changed before, and takes what it does to them for nobody's edit. */
+export async function withFreshCopies<Result>(
+  location: FleetLocation,
+  worktree: string,
+  setUp: () => Promise<Result>,
+): Promise<Result> {
+  if (readStamp(worktree)?.amended?.length) {
+    updateStamp(worktree, { originals: undefined });
+    await copyIncluded(location, worktree);
+  }
+  const { included = {}, amended = [] } = readStamp(worktree) ?? {};
+  const fresh = Object.keys(included).filter((path) => isUntouched(worktree, path, included));
+  try {
+    return await setUp();
+  } finally {
+    const changed = fresh.filter((path) => !isUntouched(worktree, path, included));
+    for (const path of changed) included[path] = fileSignature(worktree, path);
+    if (changed.length > 0) updateStamp(worktree, { included, amended: [...amended, ...changed] });
+  }
 }
 
 /** The copies that have changed since Fleet or setup last wrote them. */
@@ -49,14 +86,6 @@ export function editedCopies(worktree: string): string[] {
       isPlainFolder(worktree, dirname(path)) &&
       ![ABSENT, included[path]].includes(fileSignature(worktree, path)),
   );
-}
-
-/** Takes the changes to these copies for setup's own, and so for nobody's edits. */
-export function markAmended(worktree: string, paths: readonly string[]): void {
-  if (paths.length === 0) return;
-  const { included = {}, amended = [] } = readStamp(worktree) ?? {};
-  for (const path of paths) included[path] = fileSignature(worktree, path);
-  updateStamp(worktree, { included, amended: [...new Set([...amended, ...paths])] });
 }
 
 /** Learns the secrets in each env file that was copied in. */

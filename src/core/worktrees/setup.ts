@@ -1,12 +1,11 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/types.ts';
 import { FleetError } from '../errors.ts';
 import { git, gitList } from '../git/git.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
 import { describeFailure, type ShellResult } from '../process/shell.ts';
-import { editedCopies, markAmended } from './include.ts';
-import { digestFiles } from './signature.ts';
+import { withFreshCopies } from './include.ts';
+import { changedDuring, digestFiles } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 import { listWork, markLeftovers } from './work.ts';
 
@@ -47,19 +46,14 @@ export async function ensureSetup({
 
   updateStamp(worktree, { setup: undefined });
   const work = new Set(cleanAt ? [] : (await listWork(worktree)).map(({ path }) => path));
-  const edited = new Set(editedCopies(worktree));
   const began = Date.now() - FILE_CLOCK_LAG_MS;
   let result: ShellResult;
   try {
-    result = await run(command);
+    result = await withFreshCopies(location, worktree, () => run(command));
   } finally {
     updateStamp(worktree, {
       setupTimes: [...(readStamp(worktree)?.setupTimes ?? []), [began, Date.now() + 1]],
     });
-    markAmended(
-      worktree,
-      editedCopies(worktree).filter((path) => !edited.has(path)),
-    );
     markLeftovers(
       worktree,
       (await listWork(worktree)).filter(({ path }) => !work.has(path)),
@@ -77,8 +71,7 @@ export async function ensureSetup({
 }
 
 export function isMadeBySetup(worktree: string, path: string): boolean {
-  const changed = lstatSync(join(worktree, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
-  return readStamp(worktree)?.setupTimes?.some(([from, to]) => from <= changed && changed <= to) ?? false;
+  return changedDuring(worktree, path, readStamp(worktree)?.setupTimes);
 }
 
 /** The variables that setup, the agent and verify get. */

@@ -23,6 +23,14 @@ export function isUntouched(worktree: string, path: string, signatures: Signatur
   return Object.hasOwn(signatures, path) && signatures[path] === fileSignature(worktree, path);
 }
 
+export type Period = [from: number, to: number];
+
+/** Whether the file's last change falls in one of the periods. */
+export function changedDuring(worktree: string, path: string, periods: readonly Period[] = []): boolean {
+  const changed = lstatSync(join(worktree, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  return periods.some(([from, to]) => from <= changed && changed <= to);
+}
+
 export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }

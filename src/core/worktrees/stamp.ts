@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { hasCode } from '../errors.ts';
 import { makePrivateFolder, readJson, writeJson } from '../files.ts';
 import type { FleetLocation } from '../location.ts';
-import type { Signatures } from './signature.ts';
+import type { Period, Signatures } from './signature.ts';
 
 /** What Fleet knows about a worktree of its own. It is kept beside it, in `FLEET_HOME/worktrees/<n>/`. */
 export interface Stamp {
@@ -22,7 +22,7 @@ export interface Stamp {
   /** The last setup that succeeded and, if recycling may keep that, what it made. */
   setup?: { command: string; commit: string; inputs: string; seal?: Signatures };
   /** When each setup began and ended. That tells the ignored files that it made from an agent's. */
-  setupTimes?: [from: number, to: number][];
+  setupTimes?: Period[];
   /** Files that setup left changed. Untouched, they are not the mission's work. */
   leftovers?: Signatures;
   /** Ignored files that were copied in. They are never committed. */
