@@ -30,7 +30,8 @@ export function run(): Promise<void> {
     const cold = await alternate({
       usual: () => measure((mission) => addWorktree(mission).then(() => setUpAndRun(mission))),
       checkedOut: () => measure(setUpAndRun, async (mission) => void (await addWorktree(mission))),
-      noSpare: withFleet(0),
+      noSpare: () => withFleet(1)().finally(() => fleet.ok('clean')),
+      sparesOff: withFleet(0),
     });
 
     configure(1);
@@ -75,9 +76,14 @@ export function run(): Promise<void> {
             .then(() => button.isVisible()),
         );
         return bench.withCost(async () => {
-          const ms = await bench.untilRequest(mission, () => button.click());
+          // The page has the time of the click. Playwright first spends some frames on checks of its own.
+          await editor.page.evaluate(
+            `addEventListener('mousedown', () => (window.clickedAt = Date.now()), true)`,
+          );
+          await button.click();
+          const { time } = await eventually(() => bench.requests(mission)[0]);
           await editor.waitForState(mission.id, 'done');
-          return ms;
+          return time - (await editor.page.evaluate<number>('window.clickedAt'));
         });
       },
     });
@@ -113,6 +119,7 @@ export function run(): Promise<void> {
       row('`fleet run`, spare ready', command),
       row('The same, at a path that a mission had before', usedPath),
       row('`fleet run`, no spare', cold.noSpare),
+      row('The same, with `spares: 0`', cold.sparesOff),
     );
     printTable(
       ["A prerequisite's last reply to its dependant's first request", 'Time', 'Faster'],
