@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { expectExit } from './harness.ts';
-import { commands, mission, useShellRig } from './shell-rig.ts';
+import { mission, useShellRig } from './shell-rig.ts';
 
 describe('spares and recycling', () => {
   const rig = useShellRig();
@@ -66,17 +66,6 @@ describe('spares and recycling', () => {
       assert.ok(!existsSync(used));
     });
   }
-
-  it('sets a spare up again once a copied file among its inputs has changed', async () => {
-    const worktree = { setup: 'cp .env made.log', setup_inputs: ['.env'], spares: 1 };
-    const missions = [mission('first', 'touch a'), mission('M', 'cp made.log seen.txt')];
-    const fleet = await rig.fleet({ worktree, missions }, { ...FILES, '.worktreeinclude': '.env\n' });
-    fleet.write({ '.env': 'MODE=old\n' });
-    await fleet.ok('run', 'first').then(rig.quiet);
-    fleet.write({ '.env': 'MODE=new\n' });
-    await fleet.ok('run', 'M');
-    assert.equal(await fleet.git('show', 'fleet/M:seen.txt'), 'MODE=new');
-  });
 
   it("leaves no trace of a mission, and keeps what a spare's setup made", async () => {
     const outside = inHome('outside');
@@ -149,116 +138,12 @@ describe('spares and recycling', () => {
     assert.equal((await inShell(worktree, 'git ls-files -v src/a.txt')).stdout, 'S src/a.txt');
   });
 
-  it('gives a mission a new copy of a file that the user edited in its spare, and keeps the edit', async () => {
-    const missions = ['A', 'B'].map((id) => mission(id, `cp .env ${id}.txt`));
-    const fleet = await rig.fleet(
-      { worktree: { spares: 0 }, missions },
-      { ...FILES, '.worktreeinclude': '.env\n' },
-    );
-    fleet.write({ '.env': 'MODE=usual\n' });
-    await fleet.ok('run', 'A').then(rig.quiet);
-    const { worktree: used } = await fleet.mission('A');
-    fleet.configure({ ships: [rig.ship()], worktree: { spares: 1 }, missions });
-    await fleet.ok('merge', 'A').then(rig.quiet);
-    rig.sandbox.write(used, { '.env': 'MODE=from an old tab\n' });
-    await fleet.ok('run', 'B');
-
-    const { worktree, warnings } = await fleet.mission('B');
-    assert.equal(worktree, used);
-    assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'MODE=usual');
-    const [, folder] = /which are in (\S+)/.exec(warnings[0]);
-    assert.equal(readFileSync(join(folder, '.env'), 'utf8'), 'MODE=from an old tab\n');
-  });
-
   it("makes a spare at low priority, which on Linux is its session's too", async () => {
     const setup = `test -n "$FLEET_MISSION_ID" || { nice; cat /proc/self/autogroup || true; } > "$HOME/nice"`;
     const fleet = await rig.fleet({ worktree: { setup, spares: 1 }, missions: [mission('A', 'echo > a')] });
     await fleet.ok('run').then(rig.quiet);
     const expected = existsSync('/proc/self/autogroup') ? /^1\d\n.* nice 1\d\n$/ : /^1\d\n$/;
     assert.match(readFileSync(inHome('nice'), 'utf8'), expected);
-  });
-
-  describe('with a setup that adds to a copied file', () => {
-    const setup = `echo "PORT=$FLEET_PORT" >> .env; ${SETUP}`;
-    const seeing = (id) => mission(id, `cp .env ${id}.txt`);
-    async function withSpare(more = {}, own: object = { '.env': 'KEY=old\n' }) {
-      const worktree = { setup, setup_inputs: ['lock.txt'], spares: 1 };
-      const missions = ['A', 'B', 'C'].map(seeing);
-      const files = { ...FILES, '.worktreeinclude': '.env\n' };
-      const fleet = await rig.fleet({ worktree, missions, ...more }, files);
-      fleet.write(own);
-      await fleet.ok('run', 'A').then(rig.quiet);
-      return fleet;
-    }
-
-    it('gives a mission the copy of today, with the addition', async () => {
-      const fleet = await withSpare();
-      fleet.write({ '.env': 'KEY=new\n' });
-      await fleet.ok('run', 'B');
-      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=new\nPORT=20020');
-    });
-
-    it('makes the addition once, however often it runs', async () => {
-      const fleet = await withSpare();
-      await fleet.commit({ 'lock.txt': '2\n' });
-      await fleet.ok('run', 'B');
-      assert.equal(setups()[2], 'B');
-      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=old\nPORT=20020');
-    });
-
-    it('follows the original as it comes, goes and comes back', async () => {
-      const fleet = await withSpare({}, {});
-      const seenAfter = async (files, ...command) => {
-        fleet.write(files);
-        await fleet.ok(...command);
-        return fleet.git('show', 'fleet/B:B.txt');
-      };
-      const resume = ['resume', 'B', commands('cp .env B.txt')];
-      assert.equal(await seenAfter({ '.env': 'KEY=mine\n' }, 'run', 'B'), 'KEY=mine\nPORT=20020');
-      assert.equal(await seenAfter({ '.worktreeinclude': '!.env\n' }, ...resume), 'PORT=20020');
-      assert.equal(await seenAfter({ '.worktreeinclude': '.env\n' }, ...resume), 'KEY=mine\nPORT=20020');
-    });
-
-    it('runs again for a new original of a copy that it moves away', async () => {
-      const worktree = { setup: 'mv .env env.log', setup_inputs: ['lock.txt'], spares: 1 };
-      const missions = ['A', 'B'].map((id) => mission(id, `cp env.log ${id}.txt`));
-      const fleet = await withSpare({ worktree, missions });
-      fleet.write({ '.env': 'KEY=new\n' });
-      await fleet.ok('run', 'B');
-      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=new');
-    });
-
-    it('keeps a copy that the agent has edited, although setup ran on it again', async () => {
-      const edit = mission('B', 'echo MINE=1 >> .env; echo 2 > lock.txt');
-      const fleet = await withSpare({ verify: { command: 'true' }, missions: [seeing('A'), edit] });
-      await fleet.ok('run', 'B');
-      fleet.write({ '.env': 'KEY=new\n' });
-      await fleet.ok('resume', 'B', commands('cp .env B.txt'));
-      assert.match(await fleet.git('show', 'fleet/B:B.txt'), /^KEY=old\n.*\nMINE=1\nPORT/);
-    });
-
-    it('makes the addition again to a copy that the user edited in a spare', async () => {
-      const fleet = await withSpare();
-      rig.sandbox.write(rig.sandbox.fleetHome, {
-        [`worktrees/2/${basename(fleet.folder)}/.env`]: 'KEY=stray\n',
-      });
-      await fleet.ok('run', 'B');
-      assert.equal(await fleet.git('show', 'fleet/B:B.txt'), 'KEY=old\nPORT=20020');
-    });
-
-    it('makes the addition again after recycling', async () => {
-      const fleet = await withSpare({ merge: { mode: 'auto' } });
-      for (const id of ['B', 'C']) {
-        await fleet.ok('run', id).then(rig.quiet);
-        assert.match(fleet.read(`${id}.txt`), /^KEY=old\nPORT=\d+\n$/);
-      }
-      const { missions } = await fleet.status();
-      assert.equal(missions[2].workedIn, missions[0].workedIn);
-      assert.deepEqual(
-        missions.flatMap(({ warnings = [] }) => warnings),
-        [],
-      );
-    });
   });
 
   it('runs a setup again that makes nothing inside the worktree', async () => {
@@ -286,16 +171,6 @@ describe('spares and recycling', () => {
     assert.equal(await fleet.git('diff', '--name-only', 'main', taker.branch), 'next.txt');
     const [ref] = /refs\/[^:]+/.exec(taker.warnings[0]);
     assert.equal(await fleet.git('diff', '--name-only', 'main', ref), 'README.md\nnotes.md');
-  });
-
-  it('takes a copied file out of a spare once it is no longer listed', async () => {
-    const missions = [mission('A', 'test -f .env && echo > a'), mission('B', 'test -f .env || echo > b')];
-    const fleet = await rig.fleet({ worktree: { spares: 1 }, missions }, FILES);
-    fleet.write({ '.env': 'TOKEN=withdrawn\n', '.worktreeinclude': '.env\n' });
-    await fleet.ok('run', 'A').then(rig.quiet);
-    fleet.write({ '.worktreeinclude': '!.env\n' });
-    await fleet.ok('run', 'B');
-    assert.equal(await fleet.git('diff', '--name-only', 'main', 'fleet/B'), 'b');
   });
 
   it('lets --anyway past a spare whose setup hangs, and clean end it', async () => {

@@ -64,7 +64,7 @@ async function commitEdits(job: Job, worktree: string, branch: string, id: strin
       `Its worktree has uncommitted changes, and is in the middle of a git operation or not on ${branch}.`,
     );
   }
-  noteCopiedSecrets(job.secrets, worktree);
+  noteCopiedSecrets(job, worktree);
   await stage(worktree, edits);
   if (!(await hasStagedChanges(worktree))) return;
   const commit = [

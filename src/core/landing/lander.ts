@@ -43,7 +43,7 @@ export class Lander {
   }
 
   async landAll(): Promise<Ending> {
-    await this.land(await this.withoutBlocked(await this.vetAll()));
+    await this.land(await this.blockOverwriters(await this.vetAll()));
     return { state: 'done' };
   }
 
@@ -62,8 +62,8 @@ export class Lander {
     return batch;
   }
 
-  /** Leaves out each mission that would overwrite the user's uncommitted changes, before any time goes on verify. */
-  private async withoutBlocked(batch: readonly Vetted[]): Promise<Vetted[]> {
+  /** Blocks each mission that would overwrite uncommitted changes, before any time goes on verify. Gives the rest. */
+  private async blockOverwriters(batch: readonly Vetted[]): Promise<Vetted[]> {
     const inUse = await this.target.changesInTheWay(batch.flatMap(({ files }) => files));
     return batch.filter(({ id, files }) => {
       const overlap = overwrittenBy(files, inUse);

@@ -41,11 +41,11 @@ export class Target {
 
   /** Says 'moved-on' if the branch is no longer at `from`, and otherwise why it did not move, if it did not. */
   async move(from: string, to: string): Promise<'done' | 'moved-on' | { refusal: string }> {
+    // Git itself would delete a staged file whose folder becomes a file.
+    const threatened = await this.changesInTheWay(await changedFiles(this.checkout, from, to));
     if ((await this.tip()) !== from) return 'moved-on';
     const holder = await this.holder();
     if (holder && (await readHead(holder)).branch !== this.name) return 'moved-on';
-    // Git itself would delete a staged file whose folder becomes a file.
-    const threatened = await this.changesInTheWay(await changedFiles(this.checkout, from, to));
     if (threatened.length > 0) return { refusal: inTheWay(threatened) };
 
     // A strategy among the branch's own options would make a merge that nobody verified. Unlike -c, this takes any name.

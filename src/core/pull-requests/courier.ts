@@ -104,7 +104,7 @@ export class Courier {
     const isPushed = known && this.publication.pushed?.commit === this.verified;
     if (!isPushed) await this.push();
 
-    const description = (): Description => describeMission(this.parcel, job.secrets);
+    const description = (): Description => describeMission(this.parcel, job);
     const pull = isPushed
       ? known
       : await this.look(existing ?? (await github.open(this.branch, base, description())));

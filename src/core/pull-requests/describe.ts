@@ -1,7 +1,7 @@
 import { referencedValues } from '../adapter/account.ts';
 import { commitMessage } from '../runner/commit.ts';
+import type { Job } from '../runner/job.ts';
 import { fenced, paragraphs } from '../runner/prompts.ts';
-import type { Secrets } from '../secrets.ts';
 import { missionTrailer } from '../state/brief.ts';
 import { noteCopiedSecrets } from '../worktrees/include.ts';
 import type { Description } from './github.ts';
@@ -11,8 +11,9 @@ import type { Parcel } from './protocol.ts';
 const BRIEF_LENGTH = 20_000;
 
 /** The title and body of a mission's pull request: what its agent reported, and what it was asked. */
-export function describeMission({ mission, work, worktree, ship }: Parcel, secrets: Secrets): Description {
-  if (worktree) noteCopiedSecrets(secrets, worktree);
+export function describeMission({ mission, work, worktree, ship }: Parcel, job: Job): Description {
+  const { secrets } = job;
+  if (worktree) noteCopiedSecrets(job, worktree);
   if (ship) {
     secrets.addCredentialsIn(ship.env);
     secrets.add(...referencedValues(ship));

@@ -5,6 +5,7 @@ import { listIgnored } from '../git/status.ts';
 import { workFolder } from '../location.ts';
 import { runShell, type ShellResult } from '../process/shell.ts';
 import { checkOut, clearStaleLocks } from '../worktrees/checkout.ts';
+import { editedCopies } from '../worktrees/edited-copies.ts';
 import { copyIncluded, noteCopiedSecrets } from '../worktrees/include.ts';
 import { ensureSetup, worktreeVariables } from '../worktrees/setup.ts';
 import { readStamp, reserveDock, updateStamp } from '../worktrees/stamp.ts';
@@ -38,7 +39,7 @@ export async function tryInDock(
     if (existsSync(join(dock, '.git'))) await tidy(dock);
     await checkOut(location, dock, commit, { signal: job.signal });
     await copyIncluded(location, dock);
-    noteCopiedSecrets(job.secrets, dock);
+    noteCopiedSecrets(job, dock);
 
     const shell = { cwd: workFolder(location, dock), env: worktreeVariables(dock, base, missionId) };
     const signal = AbortSignal.any([
@@ -63,7 +64,9 @@ async function tidy(dock: string): Promise<void> {
     ...changes.filter(({ untracked }) => untracked).map(({ path }) => path),
     ...ignored.filter((path) => !fromSetup.has(path)),
   ];
+  const copies = editedCopies(dock);
+  if (copies.length > 0) updateStamp(dock, { setup: undefined });
   // Unlike git clean, this detaches links and junctions without entering them.
-  for (const path of strays) await rm(resolve(dock, path), { recursive: true, force: true });
+  for (const path of [...strays, ...copies]) await rm(resolve(dock, path), { recursive: true, force: true });
   if (changes.length > 0) updateStamp(dock, { checkedOut: false });
 }

@@ -108,7 +108,7 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
   if (earlier && !run.work.briefed) await catchUp(run);
   const branch = earlier ?? (await startBranch(run));
   await copyIncluded(location, worktree);
-  noteCopiedSecrets(job.secrets, worktree);
+  noteCopiedSecrets(job, worktree);
 
   if (spec.errand && !run.work.toMerge?.length) {
     // Git merges only into a worktree whose changes are committed.
@@ -137,7 +137,7 @@ function setUp(run: RunContext, state: Pick<SetupOptions, 'cleanAt' | 'merged'> 
     ...state,
     run: (command) => {
       // Copies may have been renewed for it.
-      noteCopiedSecrets(run.job.secrets, worktree);
+      noteCopiedSecrets(run.job, worktree);
       return run.shell('Setup', command);
     },
   });

@@ -1,7 +1,7 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { listSome } from '../format.ts';
-import { editedCopies } from '../worktrees/include.ts';
+import { editedCopies, setCopiesAside } from '../worktrees/edited-copies.ts';
 import { savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
 import { isNestedRepository, listWork } from '../worktrees/work.ts';
@@ -24,17 +24,10 @@ export async function setStrayEditsAside(run: RunContext): Promise<void> {
   );
 }
 
-/** A copied file such as `.env` may hold secrets, so it goes beside the worktree and not into a ref. */
 function moveEditedCopies(run: RunContext): void {
-  const { worktree } = run.spec;
-  const paths = editedCopies(worktree);
+  const paths = editedCopies(run.spec.worktree);
   if (paths.length === 0) return;
-  updateStamp(worktree, { setup: undefined });
-  const folder = join(dirname(worktree), '.fleet-set-aside');
-  for (const path of paths) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    renameSync(join(worktree, path), join(folder, path));
-  }
+  const folder = setCopiesAside(run.spec.worktree, paths);
   run.warn(
     `Its spare worktree had edited copies, which are in ${folder} until it is merged or discarded: ${listSome(paths)}`,
   );

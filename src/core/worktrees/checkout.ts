@@ -6,6 +6,7 @@ import { NO_HOOKS, userHooks } from '../git/hooks.ts';
 import { resolveCommit, whereCheckedOut } from '../git/refs.ts';
 import { isEntryFor } from '../git/status.ts';
 import { workFolder, type FleetLocation } from '../location.ts';
+import { forgetTrackedCopies } from './edited-copies.ts';
 import { keepFreshGitState } from './recycling.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 import { fillSubmodules } from './submodules.ts';
@@ -46,6 +47,7 @@ export async function checkOut(
   const flags = ['--quiet', '--force', '--detach', '--no-recurse-submodules'];
   await git(worktree, [...hooks, ...inParallel, 'checkout', ...flags, commit], { signal });
   if (isNew) await keepFreshGitState(worktree);
+  else await forgetTrackedCopies(worktree);
   // The fleet's folder may not be in the commit at all.
   mkdirSync(workFolder(location, worktree), { recursive: true });
   await complete?.();

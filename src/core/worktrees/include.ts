@@ -1,60 +1,37 @@
-import { cpSync, lstatSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { isTracked } from '../git/git.ts';
 import type { FleetLocation } from '../location.ts';
 import type { Secrets } from '../secrets.ts';
+import { setCopiesAside, staysInside } from './edited-copies.ts';
 import { isEnvFile, listIncluded } from './include-list.ts';
 import { ABSENT, changedDuring, fileSignature, isFile, isUntouched } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 
-/**
- * Copies in the ignored files that `.worktreeinclude` matches. A copy that nobody has edited is replaced,
- * or removed if it is no longer listed. Where that undoes work of setup's, setup has to run again.
- */
-export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
-  const listed = new Set(await listIncluded(location));
-  const standIns = await findStandIns(worktree, listed);
-  const { included = {}, originals = {}, amended = [] } = readStamp(worktree) ?? {};
-  const source = (path: string): string => join(location.checkout, path);
-  const original = (path: string): string =>
-    listed.has(path) ? fileSignature('', realpathSync(source(path))) : ABSENT;
-  const isSetups = (path: string): boolean => amended.includes(path) || standIns.has(path);
-  const isDue = (path: string): boolean =>
-    isUntouched(worktree, path, included)
-      ? originals[path] !== original(path) || (listed.has(path) && !amended.includes(path))
-      : listed.has(path) && (fileSignature(worktree, path) === ABSENT || standIns.has(path));
-
-  const due = [...new Set([...listed, ...Object.keys(included)])].filter(
-    (path) => isPlainFolder(worktree, dirname(path)) && isDue(path),
-  );
-  if (due.length === 0) return;
-  if (due.some(isSetups))
-    updateStamp(worktree, { setup: undefined, amended: amended.filter((path) => !due.includes(path)) });
-  for (const path of due)
-    if (isSetups(path) || !listed.has(path)) rmSync(join(worktree, path), { recursive: true, force: true });
-
-  // Noted first, so that not even a crash leaves a copy that Fleet would commit.
-  for (const path of due) included[path] ??= ABSENT;
-  updateStamp(worktree, { included });
-  for (const path of due) {
-    originals[path] = original(path);
-    if (listed.has(path)) cpSync(source(path), join(worktree, path), { dereference: true, recursive: true });
-    included[path] = fileSignature(worktree, path);
-  }
-  updateStamp(worktree, { included, originals });
+/** The files of the user's checkout that `.worktreeinclude` matches now. */
+interface Originals {
+  checkout: string;
+  listed: ReadonlySet<string>;
 }
 
-/** What the first setup made for lack of an original, say from `.env.example`. No agent had run by then. */
-async function findStandIns(worktree: string, listed: ReadonlySet<string>): Promise<Set<string>> {
-  const { included = {}, setupTimes = [] } = readStamp(worktree) ?? {};
-  const standIns = new Set<string>();
-  for (const path of listed) {
-    if (Object.hasOwn(included, path) || !isPlainFolder(worktree, dirname(path))) continue;
-    if (changedDuring(worktree, path, setupTimes.slice(0, 1)) && !(await isTracked(join(worktree, path))))
-      standIns.add(path);
-  }
-  return standIns;
+/** Copies in the ignored files that `.worktreeinclude` matches. A copy that nobody has edited is renewed, or removed if it is no longer listed. */
+export async function copyIncluded(location: FleetLocation, worktree: string): Promise<void> {
+  const now = await findOriginals(location);
+  const { included = {}, originals = {}, amended = [] } = readStamp(worktree) ?? {};
+  const isDue = (path: string): boolean => {
+    if (!isUntouched(worktree, path, included))
+      return now.listed.has(path) && fileSignature(worktree, path) === ABSENT;
+    // Renewing what setup has changed costs a setup, so it waits for a reason.
+    if (amended.includes(path)) return originals[path] !== signatureOf(now, path);
+    return now.listed.has(path) || included[path] !== ABSENT;
+  };
+  const paths = [...new Set([...now.listed, ...Object.keys(included)])].filter((path) =>
+    staysInside(worktree, path),
+  );
+  const standIns = await findStandIns(worktree, paths);
+  if (standIns.length > 0) setCopiesAside(worktree, standIns);
+  renew(now, worktree, paths.filter(isDue));
 }
 
 /** Runs setup on copies that it has not changed before, and takes what it does to them for nobody's edit. */
@@ -63,42 +40,77 @@ export async function withFreshCopies<Result>(
   worktree: string,
   setUp: () => Promise<Result>,
 ): Promise<Result> {
-  if (readStamp(worktree)?.amended?.length) {
-    updateStamp(worktree, { originals: undefined });
-    await copyIncluded(location, worktree);
-  }
+  const changedBefore = new Set(readStamp(worktree)?.amended);
+  const used = untouchedCopies(worktree).filter((path) => changedBefore.has(path));
+  if (used.length > 0) renew(await findOriginals(location), worktree, used);
+
+  const untouched = untouchedCopies(worktree);
   const { included = {}, amended = [] } = readStamp(worktree) ?? {};
-  const fresh = Object.keys(included).filter((path) => isUntouched(worktree, path, included));
   try {
     return await setUp();
   } finally {
-    const changed = fresh.filter((path) => !isUntouched(worktree, path, included));
+    const changed = untouched.filter((path) => !isUntouched(worktree, path, included));
     for (const path of changed) included[path] = fileSignature(worktree, path);
     if (changed.length > 0) updateStamp(worktree, { included, amended: [...amended, ...changed] });
   }
 }
 
-/** The copies that have changed since Fleet or setup last wrote them. */
-export function editedCopies(worktree: string): string[] {
-  const { included = {} } = readStamp(worktree) ?? {};
-  return Object.keys(included).filter(
-    (path) =>
-      isPlainFolder(worktree, dirname(path)) &&
-      ![ABSENT, included[path]].includes(fileSignature(worktree, path)),
-  );
+/** Learns the secrets in each env file that was copied in. Setup may have moved a copy, so the originals count too. */
+export function noteCopiedSecrets(
+  { secrets, location }: { secrets: Secrets; location: FleetLocation },
+  worktree: string,
+): void {
+  const paths = Object.keys(readStamp(worktree)?.included ?? {}).filter(isEnvFile);
+  for (const file of paths.flatMap((path) => [join(worktree, path), join(location.checkout, path)]))
+    if (isFile(file)) secrets.addEnvFile(parseEnv(new TextDecoder().decode(readFileSync(file))));
 }
 
-/** Learns the secrets in each env file that was copied in. */
-export function noteCopiedSecrets(secrets: Secrets, worktree: string): void {
-  for (const path of Object.keys(readStamp(worktree)?.included ?? {}).filter(isEnvFile)) {
-    const file = join(worktree, path);
-    if (isFile(file)) secrets.addEnvFile(parseEnv(new TextDecoder().decode(readFileSync(file))));
+function renew(now: Originals, worktree: string, paths: readonly string[]): void {
+  if (paths.length === 0) return;
+  const { included = {}, originals = {}, amended = [] } = readStamp(worktree) ?? {};
+  // An edit that somebody made while setup ran looks like setup's own, so these are not simply deleted.
+  const bySetup = paths.filter((path) => amended.includes(path));
+  if (bySetup.length > 0) setCopiesAside(worktree, bySetup);
+
+  // Noted first, so that not even a crash leaves a copy that Fleet would commit.
+  for (const path of paths) included[path] ??= ABSENT;
+  updateStamp(worktree, { included, amended: amended.filter((path) => !bySetup.includes(path)) });
+  try {
+    for (const path of paths) {
+      const copy = join(worktree, path);
+      originals[path] = signatureOf(now, path);
+      if (now.listed.has(path))
+        cpSync(join(now.checkout, path), copy, { dereference: true, recursive: true });
+      else rmSync(copy, { recursive: true, force: true });
+      included[path] = fileSignature(worktree, path);
+    }
+  } finally {
+    updateStamp(worktree, { included, originals });
   }
 }
 
-/** A link on the way would carry the copy out of the worktree. A folder that is missing will be made. */
-function isPlainFolder(worktree: string, folder: string): boolean {
-  if (folder === '.') return true;
-  if (!isPlainFolder(worktree, dirname(folder))) return false;
-  return lstatSync(join(worktree, folder), { throwIfNoEntry: false })?.isDirectory() ?? true;
+/** What setup made at these paths for lack of an original, say from `.env.example`. */
+async function findStandIns(worktree: string, paths: readonly string[]): Promise<string[]> {
+  const { included = {}, setupTimes } = readStamp(worktree) ?? {};
+  const standIns: string[] = [];
+  for (const path of paths) {
+    const isBySetup = !Object.hasOwn(included, path) && changedDuring(worktree, path, setupTimes);
+    if (isBySetup && !(await isTracked(join(worktree, path)))) standIns.push(path);
+  }
+  return standIns;
+}
+
+function untouchedCopies(worktree: string): string[] {
+  const { included = {} } = readStamp(worktree) ?? {};
+  return Object.keys(included).filter(
+    (path) => staysInside(worktree, path) && isUntouched(worktree, path, included),
+  );
+}
+
+async function findOriginals(location: FleetLocation): Promise<Originals> {
+  return { checkout: location.checkout, listed: new Set(await listIncluded(location)) };
+}
+
+function signatureOf({ checkout, listed }: Originals, path: string): string {
+  return listed.has(path) ? fileSignature('', realpathSync(join(checkout, path))) : ABSENT;
 }

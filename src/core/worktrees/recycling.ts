@@ -40,6 +40,8 @@ export async function sealSetup(worktree: string): Promise<void> {
   const paths = (await listUntracked(worktree)).filter((path) => !Object.hasOwn(included, path));
   // Then its work is elsewhere, and nothing can show that it is untouched.
   if (paths.length === 0) return;
+  // A copy must not outlast its mission, and would if its folder were kept.
+  if (Object.keys(included).some((copy) => paths.some((path) => copy.startsWith(`${path}/`)))) return;
   const seal = Object.fromEntries(paths.map((path) => [path, treeSignature(worktree, path)]));
   updateStamp(worktree, { setup: { ...setup, seal } });
 }
