@@ -12,17 +12,19 @@ export interface Change {
   unstaged: boolean;
 }
 
-export async function listChanges(worktree: string, pathspecs: readonly string[] = []): Promise<Change[]> {
-  const entries = await gitList(worktree, [
-    'status',
-    '--porcelain',
-    '-z',
-    '--untracked-files=all',
-    '--ignore-submodules=none',
-    '--no-renames',
-    '--',
-    ...pathspecs,
-  ]);
+export interface StatusOptions {
+  pathspecs?: readonly string[];
+  /** Lets git note in the index which new files it found unchanged, so that no later status has to read them. */
+  refreshes?: boolean;
+}
+
+export async function listChanges(
+  worktree: string,
+  { pathspecs = [], refreshes }: StatusOptions = {},
+): Promise<Change[]> {
+  const flags = ['--porcelain', '-z', '--untracked-files=all', '--ignore-submodules=none', '--no-renames'];
+  const env = refreshes ? { GIT_OPTIONAL_LOCKS: '1' } : {};
+  const entries = await gitList(worktree, ['status', ...flags, '--', ...pathspecs], { env });
   return entries.map((entry) => ({
     path: entry.slice(3),
     untracked: entry[0] === '?',

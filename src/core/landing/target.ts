@@ -32,10 +32,10 @@ export class Target {
   async changesInTheWay(files: readonly string[]): Promise<string[]> {
     const holder = files.length > 0 && (await this.holder());
     if (!holder) return [];
-    const only = files.length <= MOST_PATHSPECS ? files.map((file) => `:(literal)${file}`) : [];
+    const pathspecs = files.length <= MOST_PATHSPECS ? files.map((file) => `:(literal)${file}`) : [];
     return overwrittenBy(
       files,
-      (await listChanges(holder, only)).map(({ path }) => path),
+      (await listChanges(holder, { pathspecs })).map(({ path }) => path),
     );
   }
 

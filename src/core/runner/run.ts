@@ -121,14 +121,18 @@ async function prepareWorktree(parts: TurnParts): Promise<string> {
     await mergeIn(run, (prompt) => (run.work.briefed ? converse : converseAside)(parts, prompt));
     run.enter('setup');
   }
-  const setUpOnce = (): Promise<void> => setUp(run, { cleanAt: earlier ? undefined : run.work.base, merged });
+  const setUpOnce = (onSuccess?: () => void): Promise<void> =>
+    setUp(run, { cleanAt: earlier ? undefined : run.work.base, merged, onSuccess });
   // Such a worktree is as good as a spare, so its setup can serve again once it is recycled.
   const isLikeSpare = isNew && run.holdsOnlyTheTarget && mayKeepSetup(spec.settings.worktree);
   await (isLikeSpare ? sealAfter(worktree, setUpOnce) : setUpOnce());
   return branch;
 }
 
-function setUp(run: RunContext, state: Pick<SetupOptions, 'cleanAt' | 'merged'> = {}): Promise<void> {
+function setUp(
+  run: RunContext,
+  state: Pick<SetupOptions, 'cleanAt' | 'merged' | 'onSuccess'> = {},
+): Promise<void> {
   const { worktree, settings } = run.spec;
   return ensureSetup({
     location: run.location,

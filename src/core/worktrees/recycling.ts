@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../config/types.ts';
 import { gitFolder, isEntryFor } from '../git/status.ts';
+import type { Signatures } from './signature.ts';
 import { readStamp, stampPath, updateStamp } from './stamp.ts';
 import { hasSubmodules } from './submodules.ts';
 import { listUntracked, treeSignature } from './untracked.ts';
@@ -33,26 +34,36 @@ export function mayKeepSetup({ spares, setup, setup_inputs: inputs, teardown }: 
 }
 
 /** Notes what setup made before any mission's work came in, so that recycling can show that nothing has touched it. */
-export async function sealSetup(worktree: string): Promise<void> {
-  const { setup, included = {}, amended, leftovers } = readStamp(worktree) ?? {};
+export async function sealSetup(worktree: string, signing?: Promise<Signatures | undefined>): Promise<void> {
+  const { setup, amended, leftovers } = readStamp(worktree) ?? {};
   // Recycling restores tracked files and renews copies, which would undo what setup did to them.
   if (!setup || setup.seal || leftovers || amended?.length) return;
-  const paths = (await listUntracked(worktree)).filter((path) => !Object.hasOwn(included, path));
-  // Then its work is elsewhere, and nothing can show that it is untouched.
-  if (paths.length === 0) return;
-  // A copy must not outlast its mission, and would if its folder were kept.
-  if (Object.keys(included).some((copy) => paths.some((path) => copy.startsWith(`${path}/`)))) return;
-  const seal = Object.fromEntries(paths.map((path) => [path, treeSignature(worktree, path)]));
-  updateStamp(worktree, { setup: { ...setup, seal } });
+  updateStamp(worktree, { setup: { ...setup, seal: await (signing ?? signMade(worktree)) } });
 }
 
 /** Sets up a worktree that is on a mission's branch already, and seals that if it left git's state alone. */
-export async function sealAfter(worktree: string, setUp: () => Promise<void>): Promise<void> {
+export async function sealAfter(
+  worktree: string,
+  setUp: (onSuccess: () => void) => Promise<void>,
+): Promise<void> {
   const folder = readStamp(worktree)?.fresh?.gitFolder;
   const before = folder && treeSignature(folder, '');
-  await setUp();
-  // What cannot be sealed, such as a folder that may not be read, is only set up again.
-  if (folder && treeSignature(folder, '') === before) await sealSetup(worktree).catch(() => {});
+  let signing: Promise<Signatures | undefined> | undefined;
+  await setUp(() => {
+    // What cannot be signed, such as a folder that may not be read, is only set up again.
+    if (folder && treeSignature(folder, '') === before) signing = signMade(worktree).catch(() => undefined);
+  });
+  if (signing) await sealSetup(worktree, signing);
+}
+
+async function signMade(worktree: string): Promise<Signatures | undefined> {
+  const copies = new Set(Object.keys(readStamp(worktree)?.included ?? {}));
+  const paths = (await listUntracked(worktree)).filter((path) => !copies.has(path));
+  // Then its work is elsewhere, and nothing can show that it is untouched.
+  if (paths.length === 0) return undefined;
+  // A copy must not outlast its mission, and would if its folder were kept.
+  if ([...copies].some((copy) => paths.some((path) => copy.startsWith(`${path}/`)))) return undefined;
+  return Object.fromEntries(paths.map((path) => [path, treeSignature(worktree, path)]));
 }
 
 /**

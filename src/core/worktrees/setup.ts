@@ -21,6 +21,8 @@ export interface SetupOptions {
   /** Whether Fleet has just merged commits into a mission's worktree. */
   merged?: boolean;
   run: (command: string) => Promise<ShellResult>;
+  /** Called when the command has succeeded, for work that can overlap with the look at what it left. */
+  onSuccess?: () => void;
 }
 
 /** Runs `setup`, unless what it did last time still holds. */
@@ -31,6 +33,7 @@ export async function ensureSetup({
   cleanAt,
   merged,
   run,
+  onSuccess,
 }: SetupOptions): Promise<void> {
   const { setup: command, setup_inputs: globs } = settings;
   const folder = workFolder(location, worktree);
@@ -50,13 +53,14 @@ export async function ensureSetup({
   let result: ShellResult;
   try {
     result = await withFreshCopies(location, worktree, () => run(command));
+    if (result.ok) onSuccess?.();
   } finally {
     updateStamp(worktree, {
       setupTimes: [...(readStamp(worktree)?.setupTimes ?? []), [began, Date.now() + 1]],
     });
     markLeftovers(
       worktree,
-      (await listWork(worktree)).filter(({ path }) => !work.has(path)),
+      (await listWork(worktree, { refreshes: cleanAt !== undefined })).filter(({ path }) => !work.has(path)),
     );
   }
   if (!result.ok) {

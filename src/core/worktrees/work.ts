@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, type GitOptions } from '../git/git.ts';
-import { listChanges, type Change } from '../git/status.ts';
+import { listChanges, type Change, type StatusOptions } from '../git/status.ts';
 import { fileSignature, isUntouched } from './signature.ts';
 import { readStamp, updateStamp } from './stamp.ts';
 
 /** The uncommitted changes, less what setup or verify left and nobody has touched since. */
-export async function listWork(worktree: string): Promise<Change[]> {
-  return withoutLeftovers(worktree, await listChanges(worktree));
+export async function listWork(worktree: string, options?: StatusOptions): Promise<Change[]> {
+  return withoutLeftovers(worktree, await listChanges(worktree, options));
 }
 
 export function withoutLeftovers(worktree: string, changes: readonly Change[]): Change[] {
