@@ -32,8 +32,9 @@ export function useFollowing(onChange: (following: boolean) => void): Following 
     const isAtEnd = (): boolean => element.scrollHeight - element.scrollTop - element.clientHeight < 4;
 
     element.addEventListener('scroll', () => {
-      if (isAtEnd()) setFollowing(true);
-      else if (element.scrollTop < state.top) setFollowing(false);
+      // The event of `keepUp`'s own move may come after the user's key, and must not undo that.
+      if (isAtEnd() && element.scrollTop > state.top) setFollowing(true);
+      else if (!isAtEnd() && element.scrollTop < state.top) setFollowing(false);
       state.top = element.scrollTop;
     });
     // A wheel's or a key's scrolling is animated, and fast output would cancel it before it had moved.
@@ -41,9 +42,14 @@ export function useFollowing(onChange: (following: boolean) => void): Following 
       if (goesUp && element.scrollTop > 0) setFollowing(false);
     };
     element.addEventListener('wheel', ({ deltaY }) => onInput(deltaY < 0), { passive: true });
-    element.addEventListener('keydown', ({ key }) =>
-      key === 'End' ? setFollowing(true) : onInput(KEYS_UP.includes(key)),
-    );
+    element.addEventListener('keydown', (event) => {
+      onInput(KEYS_UP.includes(event.key));
+      if (event.key === 'End') setFollowing(true);
+      if (event.key !== 'Home') return;
+      // The long way up is one jump, which no draw can cut short.
+      event.preventDefault();
+      element.scrollTop = 0;
+    });
     element.addEventListener('click', ({ target }) => {
       if (target instanceof Element && target.closest('summary, .diff > button')) setFollowing(false);
     });
