@@ -66,13 +66,15 @@ export function holdForSpares(
   settings: Settings,
   now: number,
 ): Map<string, Decision> {
+  const held = new Map(decisions);
+  const needy = withoutWorktree(decisions, state, stock);
+  if (needy.length === 0) return held;
+
   const { setup, setup_inputs: inputs } = settings.worktree;
   const waits = [...spareWaits(state, stock, setup), ...mergeWaits(state, settings)].filter(
     ({ until }) => until > now,
   );
-
-  const held = new Map(decisions);
-  for (const id of withoutWorktree(decisions, state, stock)) {
+  for (const id of needy) {
     const { mission, placement } = state.missions.get(id) ?? {};
     // A dependant starts from another commit than the spare, so it may have to run setup all the same.
     const gainsNothing = setup && inputs.length === 0 && mission?.depends.length;

@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listSome } from '../format.ts';
+import { listChanges } from '../git/status.ts';
 import { editedCopies, setCopiesAside } from '../worktrees/edited-copies.ts';
 import { savedRef, saveWork } from '../worktrees/snapshots.ts';
 import { updateStamp } from '../worktrees/stamp.ts';
-import { isNestedRepository, listWork } from '../worktrees/work.ts';
+import { isNestedRepository, withoutLeftovers } from '../worktrees/work.ts';
 import type { RunContext } from './context.ts';
 
 /** A tab that was left open on an earlier mission's file saves into the spare that now has its path. */
@@ -13,10 +14,11 @@ export async function setStrayEditsAside(run: RunContext): Promise<void> {
   moveEditedCopies(run);
   // The search takes a look at every file, and nobody has had a reason to open a new path.
   if (!isUsedPath) return;
-  const edits = (await listWork(worktree)).filter((it) => !isNestedRepository(it));
+  const changes = await listChanges(worktree);
+  const edits = withoutLeftovers(worktree, changes).filter((it) => !isNestedRepository(it));
   if (edits.length === 0) return;
   const ref = savedRef(`before-${key}`);
-  await saveWork(worktree, ref);
+  await saveWork(worktree, ref, changes);
   updateStamp(worktree, { checkedOut: false, setup: undefined });
   for (const { path, untracked } of edits) if (untracked) rmSync(join(worktree, path));
   run.warn(
